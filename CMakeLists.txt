@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(crosscheck VERSION 0.1.0 LANGUAGES CXX C)
+
+include(cmake/toolchain.cmake)
+include(cmake/libraries.cmake)
+include(cmake/targets.cmake)
+
+foreach(folder proto core contracts consensus p2p solver client workers node lab cli)
+  add_subdirectory(${folder})
+endforeach()
+
+option(CROSSCHECK_TESTS "Build the tests and benchmarks" ON)
+if(CROSSCHECK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+crosscheck_library(cli EXCLUDE "^main.cpp$" LINKS node workers lab)

@@ -1,0 +1,1 @@
+crosscheck_library(client LINKS consensus contracts api_stubs)

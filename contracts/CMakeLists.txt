@@ -1,0 +1,2 @@
+add_subdirectory(scoring)
+crosscheck_library(contracts EXCLUDE "^scoring/" LINKS core scoring)

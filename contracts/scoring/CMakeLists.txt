@@ -1,0 +1,1 @@
+crosscheck_library(scoring LINKS core)

@@ -1,0 +1,1 @@
+crosscheck_library(lab LINKS solver ${CSV_LIBRARY})

@@ -1,0 +1,1 @@
+crosscheck_library(p2p LINKS core OpenSSL::SSL spdlog::spdlog)

@@ -1,0 +1,1 @@
+crosscheck_tests(core LINKS core)

@@ -1,0 +1,1 @@
+crosscheck_library(workers LINKS client solver spdlog::spdlog)
