@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "contracts/scoring/matrix.h"
+
+namespace crosscheck::lab {
+
+inline constexpr Amount default_stake = Amount::tokens(5);
+
+struct TableVoter {
+  std::string id;
+  Amount stake = default_stake;
+  /// What a generator made it, such as "honest" or "random", and the side that it takes. Often empty.
+  std::string kind;
+  std::string viewpoint;
+};
+
+struct TableVote {
+  /// Indexes into the table's voters and relations.
+  uint32_t voter = 0;
+  uint32_t relation = 0;
+  int8_t value = 0;
+  std::optional<uint8_t> fold;
+
+  friend bool operator==(const TableVote&, const TableVote&) = default;
+};
+
+/// The content of a vote file.
+struct VoteTable {
+  /// A file gives both in the order that it first names them.
+  std::vector<TableVoter> voters;
+  std::vector<std::string> relations;
+  /// Sorted by voter, then relation, with at most one vote for each such pair.
+  std::vector<TableVote> votes;
+
+  std::span<const TableVote> votes_of(uint32_t voter) const;
+};
+
+/// Columns: voter, relation, vote, and optionally stake, fold, kind and viewpoint. A later row replaces an earlier
+/// vote. A stake is 1 to 5 tokens in steps of 0.01, and a voter's rows must not disagree about it.
+Result<VoteTable> read_votes(const std::filesystem::path& path);
+Verdict write_votes(const std::filesystem::path& path, const VoteTable& table);
+
+struct TableMatrix {
+  /// Its columns are the table's relations.
+  scoring::Matrix matrix;
+  /// The table's voter for each row.
+  std::vector<uint32_t> voters;
+};
+
+/// The matrix that the chain would fix for these votes: the voters with enough of them, up to a row's limit. A vote
+/// that names its fold keeps it; the seed deals the others.
+TableMatrix to_matrix(const VoteTable& table, v1::Scoring rule, const Hash& fold_seed);
+
+}  // namespace crosscheck::lab
