@@ -1,0 +1,41 @@
+#include "lab/vote_cell.h"
+
+#include <array>
+#include <charconv>
+
+#include "lab/cell_text.h"
+
+namespace crosscheck::lab {
+
+Result<int> parse_vote(std::string_view cell) {
+  static constexpr auto spellings = std::to_array<std::pair<std::string_view, int>>({{"1", 1},
+                                                                                     {"-1", -1},
+                                                                                     {"0", 0},
+                                                                                     {"+1", 1},
+                                                                                     {"\u22121", -1},
+                                                                                     {"supports", 1},
+                                                                                     {"support", 1},
+                                                                                     {"agree", 1},
+                                                                                     {"agrees", 1},
+                                                                                     {"yes", 1},
+                                                                                     {"neutral", 0},
+                                                                                     {"pass", 0},
+                                                                                     {"opposes", -1},
+                                                                                     {"oppose", -1},
+                                                                                     {"disagree", -1},
+                                                                                     {"disagrees", -1},
+                                                                                     {"no", -1}});
+  const std::string word = lower_case(cell);
+  for (const auto& [spelling, value] : spellings) {
+    if (word == spelling) return value;
+  }
+  double number = 0;
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
+  if (error == std::errc{} && end == cell.end() && (number == 1 || number == 0 || number == -1)) {
+    return static_cast<int>(number);
+  }
+  return reject(Code::malformed, "{} is not a vote; write 1, 0 or -1, or supports, neutral or opposes",
+                quote_cell(cell));
+}
+
+}  // namespace crosscheck::lab
