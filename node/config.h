@@ -1,0 +1,139 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/amount.h"
+#include "core/keys.h"
+#include "crosscheck/v1/genesis.pb.h"
+
+/// A node's home folder and the files that people edit in it. An error names the file, the key and the cause.
+namespace crosscheck::node {
+
+struct Home {
+  std::filesystem::path root;
+
+  std::filesystem::path config_file() const { return root / "config.toml"; }
+  std::filesystem::path genesis_file() const { return root / "genesis.toml"; }
+  /// The Ed25519 key that peers know this node by.
+  std::filesystem::path node_key_file() const { return root / "node.key"; }
+  /// The key that signs blocks. A node without one follows the chain.
+  std::filesystem::path signing_key_file() const { return root / "signing.key"; }
+  /// What that key has signed. It lies outside `data`, so that clearing the chain's data never clears it.
+  std::filesystem::path signing_record_file() const { return root / "signing.record"; }
+  /// The wallet's account keys.
+  std::filesystem::path keys_folder() const { return root / "keys"; }
+  /// The factors that services must be able to defend.
+  std::filesystem::path services_folder() const { return root / "services"; }
+
+  std::filesystem::path data_folder() const { return root / "data"; }
+  std::filesystem::path store_folder() const { return data_folder() / "store"; }
+  std::filesystem::path consensus_log_file() const { return data_folder() / "consensus.log"; }
+};
+
+/// "host:port", with an IPv6 host in brackets. Listening on port 0 takes any free one.
+struct Endpoint {
+  std::string host;
+  uint16_t port = 0;
+
+  static Result<Endpoint> parse(std::string_view text);
+  std::string text() const;
+
+  friend bool operator==(const Endpoint&, const Endpoint&) = default;
+};
+
+/// "NODE_ID@host:port". The id is the peer's Ed25519 public key, in hex in the text and as 32 bytes here.
+struct PersistentPeer {
+  Bytes node_id;
+  Endpoint endpoint;
+
+  static Result<PersistentPeer> parse(std::string_view text);
+  std::string text() const;
+
+  friend bool operator==(const PersistentPeer&, const PersistentPeer&) = default;
+};
+
+struct PeersConfig {
+  Endpoint listen{"0.0.0.0", 7600};
+  std::vector<PersistentPeer> persistent;
+
+  friend bool operator==(const PeersConfig&, const PeersConfig&) = default;
+};
+
+struct ApiConfig {
+  Endpoint grpc{"127.0.0.1", 7601};
+  Endpoint http{"127.0.0.1", 7602};
+
+  friend bool operator==(const ApiConfig&, const ApiConfig&) = default;
+};
+
+struct MempoolConfig {
+  uint32_t max_transactions = 100'000;
+  uint64_t max_bytes = uint64_t{128} << 20U;
+
+  friend bool operator==(const MempoolConfig&, const MempoolConfig&) = default;
+};
+
+struct StoreConfig {
+  /// Shared between the state tree, state values and the database's own cache.
+  uint32_t cache_mebibytes = 768;
+
+  friend bool operator==(const StoreConfig&, const StoreConfig&) = default;
+};
+
+struct ServicesConfig {
+  bool solver = false;
+  bool validator = false;
+  bool attester = false;
+  /// The wallet key that the services sign with.
+  std::string key = "operator";
+  /// The most that the services may keep bonded, all together.
+  Amount budget = Amount::tokens(50'000);
+  /// How long after a cycle settles the services start to send claims.
+  uint32_t claim_delay_blocks = 0;
+  /// The "host:port" of a solver program; empty for the built-in solver.
+  std::string solver_plugin;
+
+  friend bool operator==(const ServicesConfig&, const ServicesConfig&) = default;
+};
+
+struct Config {
+  /// One of trace, debug, info, warn, error and off.
+  std::string log_level = "info";
+  PeersConfig peers;
+  ApiConfig api;
+  MempoolConfig mempool;
+  StoreConfig store;
+  ServicesConfig services;
+
+  /// A producer runs the three services too, so that a young network has them.
+  static Config defaults(bool producer);
+
+  friend bool operator==(const Config&, const Config&) = default;
+};
+
+/// A key that the file leaves out keeps its default: a producer's, if the home has a signing key.
+Result<Config> read_config(const Home& home);
+/// The writers make the folder if need be, and replace a file whole or not at all.
+Verdict write_config(const Home& home, const Config& config);
+
+/// Checks form only; contracts::genesis_state() checks sense.
+Result<v1::Genesis> read_genesis(const Home& home);
+Verdict write_genesis(const Home& home, const v1::Genesis& genesis);
+
+/// A secret as hex, in a file that only its owner can read. Writing never replaces one; reading refuses an exposed one.
+Result<Bytes> read_secret_file(const std::filesystem::path& file);
+Verdict write_secret_file(const std::filesystem::path& file, ByteView secret);
+
+/// Nothing if the home has none.
+Result<std::optional<SecretKey>> read_signing_key(const Home& home);
+Verdict write_signing_key(const Home& home, const SecretKey& key);
+
+/// The parameters of "mainnet", "testnet" or "devnet".
+Result<v1::Parameters> preset(std::string_view name);
+
+/// The devnet preset with `cycle_seconds` of voting, and the later stages in proportion. None falls below what
+/// services on one machine need.
+Result<v1::Parameters> devnet_parameters(uint32_t cycle_seconds);
+
+}  // namespace crosscheck::node
