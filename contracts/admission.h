@@ -6,6 +6,9 @@
 
 namespace crosscheck::contracts {
 
+struct Context;
+struct Call;
+
 inline constexpr int max_messages = 1024;
 inline constexpr int max_ballot_votes = 256;
 
@@ -23,6 +26,8 @@ enum class Lane : uint8_t {
 
 inline bool is_free(Lane lane) { return lane == Lane::move || lane == Lane::claim; }
 
+Lane lane_of(const v1::Message& message);
+/// Several messages together take the ordinary lane.
 Lane lane_of(const v1::TransactionBody& body);
 
 /// What a transaction outside the ordinary lane competes for. Of those with one slot, at most one can succeed.
@@ -45,6 +50,11 @@ class Admission {
   Verdict dry_run(const Transaction& transaction, Amount pending_fees = {}) const;
 
  private:
+  friend class BlockExecution;
+
+  Context context_for(StateDraft& draft) const;
+  Call call_for(StateDraft& draft, const Transaction& transaction) const;
+
   const StateReader* state_;
   std::string chain_id_;
   v1::Parameters parameters_;

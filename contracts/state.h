@@ -42,6 +42,8 @@ class StateDraft final : public StateReader {
   void put(ByteView key, Bytes value);
   void erase(ByteView key);
 
+  /// A draft over this one.
+  StateDraft nested() const { return StateDraft(static_cast<const StateReader&>(*this)); }
   /// Takes over the changes of a draft that was made over this one.
   void keep(StateDraft& draft);
   /// Leaves this draft with none.
