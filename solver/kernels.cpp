@@ -32,8 +32,8 @@ constexpr size_t block_observations = 64;
 constexpr size_t prefetch_distance = 24;
 // Unneeded factors decay geometrically, and would end as subnormal numbers, which are slow.
 constexpr float negligible_factor = 1e-8F;
-// A pivot this far below its diagonal entry is rounding error.
-constexpr float smallest_pivot_share = 1e-6F;
+// How far one addition's rounding can move an eigenvalue of a Gram matrix, as a share of the diagonal.
+constexpr float rounding_per_addition = padded_rank * 0x1p-24F;
 
 // The lower triangle of the Gram matrix, then a row each for the right-hand side and for the
 // present estimate of the solution.
@@ -56,9 +56,7 @@ HWY_INLINE void add_tile(const Block& block, const PaddedRow* HWY_RESTRICT fixed
   constexpr size_t height = tile_rows + (sums_right_side ? 1 : 0);
   Vector sums[height];
 #pragma GCC unroll 17
-  for (size_t r = 0; r < height; ++r) {
-    sums[r] = block.starts_sum ? hn::Zero(floats) : hn::Load(floats, &equations[Row + r][Column]);
-  }
+  for (size_t r = 0; r < height; ++r) sums[r] = hn::Zero(floats);
   for (size_t i = 0; i < block.count; ++i) {
     if constexpr (Row == 0 && Column == 0) {
       hwy::Prefetch(fixed + block.first[std::min(i + prefetch_distance, block.readable - 1)].other);
@@ -74,7 +72,11 @@ HWY_INLINE void add_tile(const Block& block, const PaddedRow* HWY_RESTRICT fixed
     }
   }
 #pragma GCC unroll 17
-  for (size_t r = 0; r < height; ++r) hn::Store(sums[r], floats, &equations[Row + r][Column]);
+  for (size_t r = 0; r < height; ++r) {
+    // Adding whole blocks keeps a long sum's rounding error small.
+    float* total = &equations[Row + r][Column];
+    hn::Store(block.starts_sum ? sums[r] : hn::Add(sums[r], hn::Load(floats, total)), floats, total);
+  }
 }
 
 // Covers the lower triangle with tiles.
@@ -126,8 +128,10 @@ class Batch {
  public:
   void set(size_t lane, const Regressions& regressions, size_t index, const PaddedRow* fixed, const PaddedRow& row) {
     const size_t start = regressions.starts[index];
-    sum_equations(regressions.observations.subspan(start), regressions.starts[index + 1] - start, fixed,
-                  equations_[lane]);
+    const size_t count = regressions.starts[index + 1] - start;
+    sum_equations(regressions.observations.subspan(start), count, fixed, equations_[lane]);
+    const size_t additions = std::min(count, block_observations) + (count / block_observations) + padded_rank;
+    damping_shares_[lane] = rounding_per_addition * static_cast<float>(additions);
     ridges_[lane] = regressions.ridges[index];
     equations_[lane][estimate] = row;
   }
@@ -135,12 +139,16 @@ class Batch {
   void clear(size_t lane) {
     equations_[lane] = {};
     ridges_[lane] = 1;
+    damping_shares_[lane] = 0;
   }
 
   RefitSums refit(float relaxation) {
     spread_over_lanes();
+    const double added_by_damping = damp();
     decompose();
-    return step(relaxation);
+    RefitSums sums = step(relaxation);
+    sums.explained -= added_by_damping;
+    return sums;
   }
 
   const PaddedRow& row(size_t lane) const { return equations_[lane][estimate]; }
@@ -163,12 +171,27 @@ class Batch {
     for (size_t i = 0; i < lanes; ++i) system_[r][column + i] = square[i];
   }
 
+  // Where many observations are alike and the ridge is small, rounding can leave a system indefinite. A penalty
+  // m |x - estimate|^2 that just outweighs the rounding prevents that, and vanishes at the optimum. Returns the sum of
+  // its constant terms.
+  double damp() {
+    const Vector share = hn::Load(floats, damping_shares_.data());
+    Vector constants = hn::Zero(floats);
+    for (size_t j = 0; j < padded_rank; ++j) {
+      const Vector damping = hn::Mul(share, system_[j][j]);
+      const Vector pull = hn::Mul(damping, system_[estimate][j]);
+      system_[j][j] = hn::Add(system_[j][j], damping);
+      system_[right_side][j] = hn::Add(system_[right_side][j], pull);
+      constants = hn::MulAdd(pull, system_[estimate][j], constants);
+    }
+    return hn::GetLane(hn::SumOfLanes(floats, constants));
+  }
+
   // Gram + ridge = L D L^T. Leaves L below the diagonal, D on it, and L^-1 b as the right side.
   void decompose() {
     const Vector ridge = hn::Load(floats, ridges_.data());
 #pragma GCC unroll 16
     for (size_t j = 0; j < padded_rank; ++j) {
-      const Vector noise = hn::Mul(system_[j][j], hn::Set(floats, smallest_pivot_share));
       Vector lower[padded_rank];
 #pragma GCC unroll 16
       for (size_t k = 0; k < j; ++k) lower[k] = hn::Mul(system_[j][k], inverse_pivots_[k]);
@@ -181,7 +204,7 @@ class Batch {
       }
 #pragma GCC unroll 16
       for (size_t k = 0; k < j; ++k) system_[j][k] = lower[k];
-      system_[j][j] = hn::Add(hn::Max(system_[j][j], noise), ridge);
+      system_[j][j] = hn::Add(system_[j][j], ridge);
       inverse_pivots_[j] = hn::Div(hn::Set(floats, 1), system_[j][j]);
     }
   }
@@ -225,6 +248,7 @@ class Batch {
 
   NormalEquations equations_[lanes];
   PaddedRow ridges_;
+  PaddedRow damping_shares_;
   Vector system_[estimate + 1][padded_rank];
   Vector inverse_pivots_[padded_rank];
 };
