@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "core/bytes.h"
 
@@ -39,6 +40,12 @@ std::string lower_case(std::string_view cell) {
 bool is_utf8(std::string_view cell) {
   if (std::ranges::all_of(cell, [](unsigned char byte) { return byte < 0x80; })) return true;
   return utf8proc_decompose(unsigned_data(cell), std::ssize(cell), nullptr, 0, utf8proc_option_t{}) >= 0;
+}
+
+std::optional<double> parse_number(std::string_view cell) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
+  return error == std::errc{} && end == cell.end() ? std::optional(number) : std::nullopt;
 }
 
 std::string quote_cell(std::string_view cell) {

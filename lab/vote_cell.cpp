@@ -1,7 +1,6 @@
 #include "lab/vote_cell.h"
 
 #include <array>
-#include <charconv>
 
 #include "lab/cell_text.h"
 
@@ -29,11 +28,8 @@ Result<int> parse_vote(std::string_view cell) {
   for (const auto& [spelling, value] : spellings) {
     if (word == spelling) return value;
   }
-  double number = 0;
-  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
-  if (error == std::errc{} && end == cell.end() && (number == 1 || number == 0 || number == -1)) {
-    return static_cast<int>(number);
-  }
+  const std::optional<double> number = parse_number(cell);
+  if (number == 1 || number == 0 || number == -1) return static_cast<int>(*number);
   return reject(Code::malformed, "{} is not a vote; write 1, 0 or -1, or supports, neutral or opposes",
                 quote_cell(cell));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "lab/cell_text.h"
 #include "lab/table_writer.h"
@@ -16,10 +17,9 @@ constexpr auto vote_file_columns = std::to_array<Column>(
     {{"voter"}, {"relation"}, vote_column, {"stake", false}, {"fold", false}, {"kind", false}, {"viewpoint", false}});
 
 Result<Amount> parse_stake(std::string_view cell) {
-  const auto stake = Amount::parse(cell);
-  if (stake && *stake >= Amount::tokens(1) && *stake <= Amount::tokens(5) &&
-      stake->units % (Amount::units_per_token / 100) == 0) {
-    return stake;
+  const double hundredths = parse_number(cell).value_or(0) * 100;
+  if (hundredths >= 100 && hundredths <= 500 && std::abs(hundredths - std::round(hundredths)) < 1e-9) {
+    return Amount{Amount::units_per_token / 100} * static_cast<uint64_t>(std::lround(hundredths));
   }
   return reject(Code::out_of_range, "{} is not a stake; write 1 to 5 tokens in steps of 0.01, such as 2.5",
                 quote_cell(cell));

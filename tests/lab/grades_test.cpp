@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+#include <map>
+#include <numeric>
+
 #include "contracts/scoring/grade.h"
 #include "contracts/scoring/leaves.h"
 #include "lab/viewpoints.h"

@@ -53,7 +53,7 @@ TEST(VoteFile, KeepsIdsAsText) {
 }
 
 TEST(VoteFile, TakesAStakeFromAnyOfTheVotersRows) {
-  EXPECT_EQ(read_text("voter,relation,vote,stake\na,x,1,\na,y,1,2.50\nb,x,1,\n"), "a x 1 2.5|a y 1 2.5|b x 1 5|");
+  EXPECT_EQ(read_text("voter,relation,vote,stake\na,x,1,\na,y,1,2.5E+00\nb,x,1,\n"), "a x 1 2.5|a y 1 2.5|b x 1 5|");
 }
 
 TEST(VoteFile, NamesTheLineAndCauseOfAFault) {
