@@ -24,3 +24,6 @@ target_precompile_headers(messages REUSE_FROM precompiled)
 add_library(api_stubs STATIC ${stub_sources})
 target_link_libraries(api_stubs PUBLIC messages PkgConfig::grpc)
 target_precompile_headers(api_stubs REUSE_FROM precompiled)
+
+# The generated files alone, for tools that read the code without building it.
+add_custom_target(generated_sources DEPENDS ${message_sources} ${stub_sources})

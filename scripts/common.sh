@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. Everything here prints to standard error only.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=$root/build
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+  say "error: $*"
+  exit 1
+}
+
+# Prints the comment at the head of the calling script if its first argument asks for help.
+offer_help() {
+  case ${1:-} in -h | --help)
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+    exit 0
+    ;;
+  esac
+}
+
+# Installs the packages that the named lists in this folder hold and the machine lacks.
+install_packages() {
+  command -v apt-get >/dev/null || fail "these scripts need Debian 12. Elsewhere, install the" \
+    "equivalents of scripts/packages.txt and run: cmake -S . -B build && cmake --build build"
+  local list package installed missing=() as_root=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')
+  for list in "$@"; do
+    while read -r package _; do
+      [[ -z $package || $package == \#* ]] && continue
+      grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+    done <"$root/scripts/$list"
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null ||
+      fail "packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+  # One unreachable source fails the update although the others may have all that is needed.
+  "${apt[@]}" update >&2 || say "warning: apt-get update failed; trying the package lists at hand"
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+    fail "could not install the packages above; apt's message gives the cause"
+}
+
+# One job per core, as far as memory allows: a compiler or linter can take 1.5 GiB.
+job_count() {
+  if [[ -n ${CROSSCHECK_JOBS:-} ]]; then
+    [[ $CROSSCHECK_JOBS =~ ^[1-9][0-9]*$ ]] ||
+      fail "CROSSCHECK_JOBS must be a whole number above 0, not '$CROSSCHECK_JOBS'"
+    echo "$CROSSCHECK_JOBS"
+    return
+  fi
+  local cores memory_kib limit_bytes jobs
+  cores=$(nproc)
+  memory_kib=$(sed -n 's/^MemAvailable: *\([0-9]*\) kB/\1/p' /proc/meminfo)
+  # In a container, /proc/meminfo describes the host.
+  limit_bytes=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
+  if [[ $limit_bytes =~ ^[0-9]+$ ]] && ((limit_bytes / 1024 < memory_kib)); then
+    memory_kib=$((limit_bytes / 1024))
+  fi
+  jobs=$((memory_kib / (1536 * 1024)))
+  echo $((jobs < 1 ? 1 : jobs < cores ? jobs : cores))
+}
+
+# Takes CMake options.
+configure() { cmake -S "$root" -B "$build_dir" -G Ninja --log-level=WARNING "$@" >&2; }
+
+build_targets() {
+  local jobs
+  jobs=$(job_count)
+  cmake --build "$build_dir" --parallel "$jobs" --target "$@" >&2
+}
