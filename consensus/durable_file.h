@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "core/bytes.h"
+
+namespace crosscheck::consensus {
+
+/// A file whose changes are on the disk when each call returns. A disk fault throws.
+class DurableFile {
+ public:
+  virtual ~DurableFile() = default;
+
+  /// For messages.
+  virtual std::string name() const = 0;
+  /// Nothing if it does not exist. Writing creates it.
+  virtual std::optional<Bytes> read() const = 0;
+  /// Writes at `offset`. A crash may leave any part of it unwritten, unless it lies within one sector.
+  virtual void write(uint64_t offset, ByteView bytes) = 0;
+  virtual void truncate(uint64_t size_bytes) = 0;
+};
+
+/// Wraps a record in its length and checksums.
+Bytes frame_record(ByteView record);
+
+struct FramedRecords {
+  std::vector<ByteView> records;
+  /// Where the last good record ends.
+  uint64_t good_bytes = 0;
+  /// What follows that is more than one unfinished write can explain.
+  bool damaged = false;
+};
+
+FramedRecords unframe_records(ByteView file);
+
+}  // namespace crosscheck::consensus
