@@ -1,0 +1,206 @@
+#include "node/config.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/files.h"
+#include "node/toml_reader.h"
+
+namespace crosscheck::node {
+namespace {
+
+constexpr size_t node_id_bytes = 32;
+constexpr size_t max_config_bytes = size_t{1} << 20U;
+constexpr size_t max_secret_file_bytes = 1024;
+
+constexpr std::string_view config_template = R"(# A key that is left out keeps its default.
+
+# trace, debug, info, warn, error or off.
+log_level = {}
+
+[peers]
+listen = {}
+# The peers to stay connected to, each as "NODE_ID@host:port".
+persistent = [{}]
+
+# Anyone who can reach these can read the chain and send signed transactions.
+[api]
+grpc = {}
+http = {}
+
+[mempool]
+max_transactions = {}
+max_bytes = {}
+
+[store]
+cache_mebibytes = {}
+
+[services]
+solver = {}
+validator = {}
+attester = {}
+# The wallet key that they sign with.
+key = {}
+# The most that they may keep bonded, in tokens.
+budget = "{}"
+# How long after a cycle settles they start to send claims.
+claim_delay_blocks = {}
+# The "host:port" of a solver program, or "" for the built-in solver.
+solver_plugin = {}
+)";
+
+Result<std::string> parse_log_level(std::string_view text) {
+  constexpr std::array levels{"trace", "debug", "info", "warn", "error", "off"};
+  if (std::ranges::find(levels, text) != levels.end()) return std::string(text);
+  return reject(Code::malformed, "must be one of {}", fmt::join(levels, ", "));
+}
+
+Result<std::string> parse_plugin_address(std::string_view text) {
+  if (!text.empty()) CROSSCHECK_TRY(Endpoint::parse(text));
+  return std::string(text);
+}
+
+template <class Setting, class Value>
+void override_setting(Setting& setting, std::optional<Value> value) {
+  if (value) setting = static_cast<Setting>(std::move(*value));
+}
+
+void read_services(const TomlReader& table, ServicesConfig& services) {
+  override_setting(services.solver, table.flag("solver"));
+  override_setting(services.validator, table.flag("validator"));
+  override_setting(services.attester, table.flag("attester"));
+  override_setting(services.key, table.text("key"));
+  override_setting(services.budget, table.parsed("budget", Amount::parse));
+  override_setting(services.claim_delay_blocks, table.integer("claim_delay_blocks", 0, UINT32_MAX));
+  override_setting(services.solver_plugin, table.parsed("solver_plugin", parse_plugin_address));
+}
+
+bool has_signing_key(const Home& home) {
+  // A key that cannot be examined counts as present, so that reading it reports the cause.
+  std::error_code error;
+  return std::filesystem::exists(home.signing_key_file(), error) || error;
+}
+
+}  // namespace
+
+Result<Endpoint> Endpoint::parse(std::string_view text) {
+  const auto wrong = [&] {
+    return reject(Code::malformed, "{} must be host:port, with a port up to 65535, such as \"127.0.0.1:7601\"",
+                  toml_quoted(text));
+  };
+  const size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos) return wrong();
+  std::string_view host = text.substr(0, colon);
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  const auto fits_host = [&](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_' || (bracketed && letter == ':');
+  };
+  if (host.empty() || !std::ranges::all_of(host, fits_host)) return wrong();
+
+  Endpoint endpoint{std::string(host)};
+  const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), endpoint.port);
+  if (error != std::errc() || end != text.end()) return wrong();
+  return endpoint;
+}
+
+std::string Endpoint::text() const {
+  return host.contains(':') ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
+}
+
+Result<PersistentPeer> PersistentPeer::parse(std::string_view text) {
+  const size_t at = text.find('@');
+  const auto node_id = from_hex(text.substr(0, at));
+  if (at == std::string_view::npos || !node_id || node_id->size() != node_id_bytes) {
+    return reject(Code::malformed, "{} must be NODE_ID@host:port, with an id of 64 hex digits", toml_quoted(text));
+  }
+  const auto endpoint = Endpoint::parse(text.substr(at + 1));
+  CROSSCHECK_TRY(endpoint);
+  return PersistentPeer{*node_id, *endpoint};
+}
+
+std::string PersistentPeer::text() const { return fmt::format("{}@{}", to_hex(node_id), endpoint.text()); }
+
+Config Config::defaults(bool producer) {
+  return {.services = {.solver = producer, .validator = producer, .attester = producer}};
+}
+
+Result<Config> read_config(const Home& home) {
+  const auto text = read_file(home.config_file(), max_config_bytes);
+  CROSSCHECK_TRY(text);
+  const auto file = TomlReader::parse(*text, home.config_file());
+  CROSSCHECK_TRY(file);
+
+  Config config = Config::defaults(has_signing_key(home));
+  override_setting(config.log_level, file->parsed("log_level", parse_log_level));
+
+  const TomlReader peers = file->table("peers");
+  override_setting(config.peers.listen, peers.parsed("listen", Endpoint::parse));
+  for (const std::string& entry : peers.texts("persistent")) {
+    if (auto peer = peers.accepted("persistent", PersistentPeer::parse(entry)))
+      config.peers.persistent.push_back(*peer);
+  }
+
+  const TomlReader api = file->table("api");
+  override_setting(config.api.grpc, api.parsed("grpc", Endpoint::parse));
+  override_setting(config.api.http, api.parsed("http", Endpoint::parse));
+
+  const TomlReader mempool = file->table("mempool");
+  override_setting(config.mempool.max_transactions, mempool.integer("max_transactions", 1, 10'000'000));
+  override_setting(config.mempool.max_bytes, mempool.integer("max_bytes", int64_t{1} << 16U, int64_t{1} << 40U));
+  override_setting(config.store.cache_mebibytes, file->table("store").integer("cache_mebibytes", 16, 1 << 20));
+  read_services(file->table("services"), config.services);
+
+  CROSSCHECK_TRY(file->finish());
+  return config;
+}
+
+Verdict write_config(const Home& home, const Config& config) {
+  std::string peers;
+  for (const PersistentPeer& peer : config.peers.persistent) peers += fmt::format("\n  {},", toml_quoted(peer.text()));
+  if (!peers.empty()) peers += '\n';
+  const ServicesConfig& services = config.services;
+  return replace_file(
+      home.config_file(),
+      fmt::format(config_template, toml_quoted(config.log_level), toml_quoted(config.peers.listen.text()), peers,
+                  toml_quoted(config.api.grpc.text()), toml_quoted(config.api.http.text()),
+                  config.mempool.max_transactions, config.mempool.max_bytes, config.store.cache_mebibytes,
+                  services.solver, services.validator, services.attester, toml_quoted(services.key),
+                  services.budget.text(), services.claim_delay_blocks, toml_quoted(services.solver_plugin)));
+}
+
+Result<Bytes> read_secret_file(const std::filesystem::path& file) {
+  auto text = read_file(file, max_secret_file_bytes);
+  CROSSCHECK_TRY(text);
+  using std::filesystem::perms;
+  std::error_code error;
+  if ((std::filesystem::status(file, error).permissions() & (perms::group_all | perms::others_all)) != perms::none) {
+    return reject(Code::file_error, "{0} is open to other users; run: chmod 600 {0}", file.string());
+  }
+  auto secret = from_hex(std::string_view(*text).substr(0, text->find_last_not_of(" \r\n") + 1));
+  if (!secret || secret->empty()) {
+    return reject(Code::malformed, "{} does not hold a key in hex; restore it from a backup", file.string());
+  }
+  return std::move(*secret);
+}
+
+Verdict write_secret_file(const std::filesystem::path& file, ByteView secret) {
+  return create_private_file(file, to_hex(secret) + '\n');
+}
+
+Result<std::optional<SecretKey>> read_signing_key(const Home& home) {
+  if (!has_signing_key(home)) return std::nullopt;
+  const auto secret = read_secret_file(home.signing_key_file());
+  CROSSCHECK_TRY(secret);
+  if (auto key = SecretKey::parse(*secret)) return key;
+  return reject(Code::malformed, "{} does not hold a signing key; restore it from a backup",
+                home.signing_key_file().string());
+}
+
+Verdict write_signing_key(const Home& home, const SecretKey& key) {
+  return write_secret_file(home.signing_key_file(), key.secret());
+}
+
+}  // namespace crosscheck::node
