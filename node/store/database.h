@@ -1,0 +1,75 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include "core/bytes.h"
+
+namespace rocksdb {
+class ColumnFamilyHandle;
+class DB;
+class Snapshot;
+class WriteBatch;
+}  // namespace rocksdb
+
+namespace crosscheck::node {
+
+/// The disk failed, or what it holds is damaged. The node must stop.
+struct DiskFault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Each is tuned to how it is written and read.
+enum class Table : uint8_t { history, state, tree, receipts, blobs };
+
+/// RocksDB, as far as the store uses it. Safe on any thread. Every failure throws DiskFault.
+class Database {
+ public:
+  /// The database as it was when this was taken. It must not outlive the database.
+  using Moment = std::shared_ptr<const rocksdb::Snapshot>;
+
+  /// Changes that are made in order, all or none.
+  class Batch {
+   public:
+    explicit Batch(const Database& database, size_t expected_bytes = 0);
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch();
+
+    void put(Table table, ByteView key, ByteView value);
+    void erase(Table table, ByteView key);
+    void put_or_erase(Table table, ByteView key, const std::optional<Bytes>& value);
+    size_t size_bytes() const;
+
+   private:
+    friend Database;
+    const Database* database_;
+    std::unique_ptr<rocksdb::WriteBatch> changes_;
+  };
+
+  Database(std::filesystem::path folder, size_t cache_bytes);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  Moment moment() const;
+  std::optional<Bytes> get(Table table, ByteView key, const Moment& moment = nullptr) const;
+  /// In order, up to `limit` of the entries whose keys are `prefix` and then something greater than `after`. Their keys
+  /// come without the prefix.
+  std::vector<std::pair<Bytes, Bytes>> scan(Table table, ByteView prefix, ByteView after, size_t limit) const;
+
+  /// Survives the end of the process at once, and a power cut after the next durable write.
+  void write(Batch& batch);
+  void write_durably(Batch& batch);
+
+ private:
+  rocksdb::ColumnFamilyHandle* family(Table table) const { return families_[static_cast<size_t>(table)]; }
+
+  std::filesystem::path folder_;
+  std::unique_ptr<rocksdb::DB> rocks_;
+  std::vector<rocksdb::ColumnFamilyHandle*> families_;
+};
+
+}  // namespace crosscheck::node
