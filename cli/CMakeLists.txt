@@ -1,1 +1,6 @@
 crosscheck_library(cli EXCLUDE "^main.cpp$" LINKS node workers lab)
+set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS CROSSCHECK_VERSION="${PROJECT_VERSION}")
+
+add_executable(crosscheck main.cpp)
+target_link_libraries(crosscheck PRIVATE cli)
+target_precompile_headers(crosscheck REUSE_FROM precompiled)

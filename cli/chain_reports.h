@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/output.h"
+#include "client/sending.h"
+
+/// How commands speak of transactions and deadlines.
+namespace crosscheck::cli {
+
+/// {"tx", "height"}, and a line that begins with `what`, such as "Sent 5 tokens".
+Report final_report(const client::Final& final, std::string_view what);
+
+/// "block 900, in about 3 minutes"
+std::string deadline_text(const v1::GetChainResponse& chain, uint64_t height);
+
+/// The cycles that have not ended, oldest first. The last is open for voting.
+std::vector<v1::Cycle> running_cycles(const v1::GetChainResponse& chain);
+
+}  // namespace crosscheck::cli

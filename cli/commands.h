@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/command.h"
+
+/// One function for each group of commands, in a file named after it. main.cpp calls them in the order of the help.
+namespace crosscheck::cli {
+
+void add_init_command(Command program);
+void add_node_command(Command program);
+void add_devnet_command(Command program);
+void add_load_command(Command program);
+void add_chain_commands(Command program);
+void add_key_commands(Command program);
+void add_token_commands(Command program);
+void add_item_commands(Command program);
+void add_vote_commands(Command program);
+void add_stake_commands(Command program);
+
+}  // namespace crosscheck::cli

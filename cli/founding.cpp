@@ -1,0 +1,52 @@
+#include "cli/founding.h"
+
+#include "client/wallet.h"
+#include "contracts/beacon.h"
+#include "p2p/transport/identity.h"
+
+namespace crosscheck::cli {
+
+Bytes NodeKey::node_id() const { return p2p::node_id_of(p2p::NodeSecret::of(seed)).str(); }
+
+void Founder::join(v1::Genesis& genesis) const {
+  const v1::Parameters& parameters = genesis.parameters();
+  v1::GenesisAccount& dev = *genesis.add_accounts();
+  dev.set_address(dev_key.address().str());
+  dev.set_balance(founding_balance.units);
+
+  v1::GenesisAccount& runner = *genesis.add_accounts();
+  runner.set_address(operator_key.address().str());
+  runner.set_balance(founding_balance.units);
+  // Enough to bid while the last bid is still examined, to take every seat of a draw, and to dispute a whole round.
+  runner.set_solver_bond((Amount{parameters.bid_bond()} * 2).units);
+  runner.set_attester_bond((Amount{parameters.seat_bond()} * parameters.seats()).units);
+  runner.set_validator_bond((Amount{parameters.challenge_bond()} * 16).units);
+
+  v1::GenesisProducer& producer = *genesis.add_producers();
+  producer.set_key(signing_key.address().str());
+  producer.set_account(operator_key.address().str());
+  producer.set_bond(parameters.producer_bond());
+  producer.set_beacon_commitment(contracts::first_beacon_commitment(signing_key, genesis.chain_id()).str());
+}
+
+Verdict Founder::write_home(const node::Home& home, const node::Config& config, const v1::Genesis& genesis) const {
+  const client::Wallet wallet(home.keys_folder());
+  CROSSCHECK_TRY(wallet.check_vacant(dev_key_name));
+  CROSSCHECK_TRY(wallet.add(operator_key_name, operator_key));
+  CROSSCHECK_TRY(wallet.add(dev_key_name, dev_key));
+  CROSSCHECK_TRY(node::write_secret_file(home.node_key_file(), node_key.seed));
+  CROSSCHECK_TRY(node::write_signing_key(home, signing_key));
+  CROSSCHECK_TRY(node::write_config(home, config));
+  return node::write_genesis(home, genesis);
+}
+
+v1::Genesis empty_genesis(std::string_view name, const v1::Parameters& parameters) {
+  v1::Genesis genesis;
+  genesis.set_chain_id(fmt::format("{}-{}", name, to_hex(random_bytes(4))));
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  genesis.set_time_ms(std::chrono::duration_cast<std::chrono::milliseconds>(now).count());
+  *genesis.mutable_parameters() = parameters;
+  return genesis;
+}
+
+}  // namespace crosscheck::cli

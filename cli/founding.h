@@ -1,0 +1,38 @@
+#pragma once
+
+#include "node/config.h"
+
+/// Starting a new chain: what `init` does for one producer and a devnet for several.
+namespace crosscheck::cli {
+
+/// For people to try things with.
+inline constexpr const char* dev_key_name = "dev";
+/// Holds the producer's bond and runs the solver, validator and attester.
+inline constexpr const char* operator_key_name = "operator";
+/// What each of the two keys starts with, apart from the operator's bonds.
+inline constexpr Amount founding_balance = Amount::tokens(1'000'000);
+
+/// What a node is known by among its peers.
+struct NodeKey {
+  Bytes seed = random_bytes(32);
+
+  Bytes node_id() const;
+};
+
+/// A producer of a new chain. Its keys are only in memory until write_home().
+struct Founder {
+  NodeKey node_key;
+  SecretKey signing_key = SecretKey::generate();
+  SecretKey operator_key = SecretKey::generate();
+  SecretKey dev_key = SecretKey::generate();
+
+  /// Adds its two accounts, its bonds and its place as a producer.
+  void join(v1::Genesis& genesis) const;
+  /// The genesis goes last: a home that has one is complete.
+  Verdict write_home(const node::Home& home, const node::Config& config, const v1::Genesis& genesis) const;
+};
+
+/// Dated now, with no accounts. Its chain id is `name` and a random ending, so no signature counts on two chains.
+v1::Genesis empty_genesis(std::string_view name, const v1::Parameters& parameters);
+
+}  // namespace crosscheck::cli

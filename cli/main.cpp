@@ -1,0 +1,25 @@
+#include "cli/commands.h"
+
+namespace crosscheck::cli {
+namespace {
+
+void add_all_commands(Command program) {
+  const Command running = program.under("Running a network");
+  add_devnet_command(running);
+  add_load_command(running);
+
+  const Command using_it = program.under("Using it");
+  add_chain_commands(using_it);
+  add_key_commands(using_it);
+  add_token_commands(using_it);
+  add_item_commands(using_it);
+  add_vote_commands(using_it);
+  add_stake_commands(using_it);
+}
+
+}  // namespace
+}  // namespace crosscheck::cli
+
+int main(int count, char** arguments) {
+  return crosscheck::cli::run_program({arguments, static_cast<size_t>(count)}, crosscheck::cli::add_all_commands);
+}

@@ -1,0 +1,79 @@
+#include "cli/options.h"
+
+#include <algorithm>
+
+#include "cli/founding.h"
+#include "cli/secret_input.h"
+#include "client/grpc_node.h"
+#include "client/wallet.h"
+
+namespace crosscheck::cli {
+
+void HomeOptions::declare(Command& command) {
+  const char* const user_home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): no thread has started yet
+  home.root = std::filesystem::path(user_home == nullptr ? "." : user_home) / ".crosscheck";
+  command.option("--home", home.root, "The folder of your keys and your node").environment("CROSSCHECK_HOME");
+}
+
+void NodeOptions::declare(Command& command) {
+  HomeOptions::declare(command);
+  command.option("--node", address, "The node's gRPC address; by default, that of the home's node")
+      .value_name("HOST:PORT")
+      .environment("CROSSCHECK_NODE");
+}
+
+Result<std::unique_ptr<client::NodeApi>> NodeOptions::connect() const {
+  if (!address.empty()) return client::connect(address);
+  const auto config = std::filesystem::exists(home.config_file()) ? node::read_config(home) : node::Config();
+  CROSSCHECK_TRY(config);
+  node::Endpoint endpoint = config->api.grpc;
+  if (endpoint.host == "0.0.0.0" || endpoint.host == "::") endpoint.host = "localhost";
+  return client::connect(endpoint.text());
+}
+
+Option declare_passphrase_file(Command& command, std::filesystem::path& file) {
+  return command.option("--passphrase-file", file, "A file whose first line is the key's passphrase")
+      .value_name("FILE");
+}
+
+void SigningOptions::declare(Command& command) {
+  NodeOptions::declare(command);
+  command.option("--key", key_name, "Which of the home's keys; by default its only one, or else dev")
+      .value_name("NAME");
+  declare_passphrase_file(command, passphrase_file);
+}
+
+Result<std::string> SigningOptions::chosen_key() const {
+  if (!key_name.empty()) return key_name;
+  const auto names = client::Wallet(home.keys_folder()).names();
+  if (names.size() == 1) return names.front();
+  if (std::ranges::find(names, dev_key_name) != names.end()) return dev_key_name;
+  if (names.empty()) {
+    return reject(Code::not_found, "{} has no keys: check --home, or make one with `crosscheck keys new NAME`",
+                  home.root.string());
+  }
+  return reject(Code::not_found, "choose a key with --key: {}", fmt::join(names, ", "));
+}
+
+Result<SecretKey> SigningOptions::unlock() const {
+  const auto name = chosen_key();
+  CROSSCHECK_TRY(name);
+  const client::Wallet wallet(home.keys_folder());
+  const auto listing = wallet.find(*name);
+  CROSSCHECK_TRY(listing);
+  const auto passphrase = listing->encrypted ? read_passphrase(*name, passphrase_file) : "";
+  CROSSCHECK_TRY(passphrase);
+  return wallet.unlock(*name, *passphrase);
+}
+
+Result<Signing> SigningOptions::open() const {
+  auto node = connect();
+  CROSSCHECK_TRY(node);
+  const auto key = unlock();
+  CROSSCHECK_TRY(key);
+  auto chain = (*node)->call(v1::GetChainRequest());
+  CROSSCHECK_TRY(chain);
+  return Signing{std::move(*node), *key, std::move(*chain)};
+}
+
+}  // namespace crosscheck::cli

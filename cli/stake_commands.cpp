@@ -1,0 +1,172 @@
+#include "cli/chain_reports.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "client/drafts.h"
+#include "client/queries.h"
+#include "contracts/commitments.h"
+#include "contracts/scoring/rules.h"
+
+namespace crosscheck::cli {
+namespace {
+
+struct StakeOptions : SigningOptions {
+  std::string amount;
+  bool reveal = false;
+  bool wait = false;
+};
+
+uint64_t reveal_deadline(const v1::Cycle& voting) { return voting.deadline() + voting.parameters().reveal_blocks(); }
+
+std::string when_to_reveal(const v1::GetChainResponse& chain, const v1::Cycle& voting) {
+  return fmt::format("run `crosscheck stake --reveal` after {}, and by {}", deadline_text(chain, voting.deadline()),
+                     deadline_text(chain, reveal_deadline(voting)));
+}
+
+Result<Report> commit_stake(const Signing& signing, Amount amount) {
+  const v1::Cycle cycle = running_cycles(signing.chain).back();
+  const auto before = client::account_of(*signing.node, signing.key.address());
+  CROSSCHECK_TRY(before);
+  // The chain checks this only at the reveal, when it would be too late to choose a smaller stake.
+  const Amount means = Amount{before->account().balance()} + Amount{before->account().stake().amount()};
+  if (means <= amount) {
+    return reject(Code::unfunded, "the account has {} tokens, too few for a stake of {} and its fees: fund it first",
+                  means.text(), amount.text());
+  }
+  const auto final =
+      client::send(*signing.node, signing.key,
+                   client::commit_stake_message(signing.key, signing.chain.chain_id(), cycle.number(), amount));
+  CROSSCHECK_TRY(final);
+
+  Report report =
+      final_report(*final, fmt::format("Committed a stake of {} to cycle {}", amount.text(), cycle.number()));
+  if (before->votes_this_cycle() < scoring::min_row_votes) {
+    report.text +=
+        fmt::format("A stake earns only with {} new votes in its cycle, and you have {}: vote by {}.\n",
+                    scoring::min_row_votes, before->votes_this_cycle(), deadline_text(signing.chain, cycle.deadline()));
+  }
+  report.text += fmt::format("Next, {}.\nWith --wait, that command waits for the moment by itself.\n",
+                             when_to_reveal(signing.chain, cycle));
+  report.json.insert({{"cycle", cycle.number()},
+                      {"amount", amount.text()},
+                      {"reveal_from", cycle.deadline() + 1},
+                      {"reveal_until", reveal_deadline(cycle)}});
+  return report;
+}
+
+struct SealedStake {
+  v1::Cycle cycle;
+  Bytes commitment;
+};
+
+/// The oldest stake that can be revealed, now or later.
+Result<SealedStake> find_sealed_stake(const Signing& signing) {
+  auto absent = reject(Code::not_found, "this key has no stake to reveal: commit one with `crosscheck stake AMOUNT`");
+  for (const v1::Cycle& cycle : signing.chain.cycles()) {
+    const auto participant = client::participant_of(*signing.node, cycle.number(), signing.key.address());
+    CROSSCHECK_TRY(participant);
+    if (participant->commitment().empty()) continue;
+    if (participant->revealed()) {
+      absent = reject(Code::already_done, "the stake in cycle {} is revealed already: nothing is left to do",
+                      cycle.number());
+    } else if (cycle.stage() == v1::STAGE_VOTING || cycle.stage() == v1::STAGE_REVEAL) {
+      return SealedStake{cycle, participant->commitment()};
+    } else {
+      absent = reject(Code::too_late, "the reveal stage of cycle {} is over; nothing was locked, so stake anew",
+                      cycle.number());
+    }
+  }
+  return absent;
+}
+
+Result<Report> reveal_stake(const Signing& signing, const SealedStake& sealed, bool may_wait) {
+  const v1::Cycle& cycle = sealed.cycle;
+  const auto opening =
+      contracts::recover_stake_opening(signing.key, signing.chain.chain_id(), cycle.number(), sealed.commitment);
+  if (!opening) return reject(Code::wrong_secret, "another wallet made this commitment: reveal it from there");
+  if (cycle.stage() == v1::STAGE_VOTING) {
+    if (!may_wait) {
+      return reject(Code::wrong_stage, "cycle {} is still voting: {}; or add --wait", cycle.number(),
+                    when_to_reveal(signing.chain, cycle));
+    }
+    progress("Waiting to reveal after {}", deadline_text(signing.chain, cycle.deadline()));
+    CROSSCHECK_TRY(client::wait_for_height(*signing.node, {cycle.deadline()}));
+  }
+  const auto final = client::send(*signing.node, signing.key, client::reveal_stake_message(*opening));
+  CROSSCHECK_TRY(final);
+  const auto participant = client::participant_of(*signing.node, cycle.number(), signing.key.address());
+  CROSSCHECK_TRY(participant);
+
+  const std::string amount = Amount{opening->amount()}.text();
+  Report report = final_report(*final, fmt::format("Revealed a stake of {} in cycle {}", amount, cycle.number()));
+  report.text += participant->has_row()
+                     ? "Your votes will be graded, and any reward reaches your balance by itself.\n"
+                     : fmt::format("It earns nothing, since you cast fewer than {} new votes in that cycle.\n",
+                                   scoring::min_row_votes);
+  report.text += "The stake stays locked for later cycles, until you run `crosscheck unstake`.\n";
+  report.json.insert({{"cycle", cycle.number()}, {"amount", amount}, {"in_matrix", participant->has_row()}});
+  return report;
+}
+
+Result<Report> run_reveal(const StakeOptions& options) {
+  const auto signing = options.open();
+  CROSSCHECK_TRY(signing);
+  const auto sealed = find_sealed_stake(*signing);
+  CROSSCHECK_TRY(sealed);
+  return reveal_stake(*signing, *sealed, options.wait);
+}
+
+Result<Report> run_commit(const StakeOptions& options) {
+  if (options.amount.empty()) return reject(Code::malformed, "give an amount to stake, or --reveal");
+  const auto amount = Amount::parse(options.amount);
+  CROSSCHECK_TRY(amount);
+  CROSSCHECK_TRY(contracts::check_stake_amount(*amount));
+  const auto signing = options.open();
+  CROSSCHECK_TRY(signing);
+  auto committed = commit_stake(*signing, *amount);
+  if (!committed || !options.wait) return committed;
+  const v1::Cycle cycle = running_cycles(signing->chain).back();
+  const auto participant = client::participant_of(*signing->node, cycle.number(), signing->key.address());
+  CROSSCHECK_TRY(participant);
+  progress("Committed. If this is interrupted, {}", when_to_reveal(signing->chain, cycle));
+  return reveal_stake(*signing, {cycle, participant->commitment()}, true);
+}
+
+Result<Report> run_unstake(const SigningOptions& options) {
+  const auto signing = options.open();
+  CROSSCHECK_TRY(signing);
+  const auto before = client::account_of(*signing->node, signing->key.address());
+  CROSSCHECK_TRY(before);
+  if (const v1::Deposit& stake = before->account().stake(); stake.amount() == 0) {
+    if (stake.leaving() == 0) return reject(Code::not_found, "this key has no stake locked: check --key");
+    return reject(Code::already_done, "the stake is on its way already, and returns at {}",
+                  deadline_text(signing->chain, stake.release_height()));
+  }
+  const auto final = client::send(*signing->node, signing->key, client::unbond_message(v1::ROLE_STAKER, {}));
+  CROSSCHECK_TRY(final);
+  const auto after = client::account_of(*signing->node, signing->key.address());
+  CROSSCHECK_TRY(after);
+
+  const std::string amount = Amount{before->account().stake().amount()}.text();
+  const uint64_t release_height = after->account().stake().release_height();
+  Report report = final_report(*final, fmt::format("Withdrew a stake of {}", amount));
+  report.text += fmt::format("It returns to your balance at {}.\n", deadline_text(signing->chain, release_height));
+  report.json.insert({{"amount", amount}, {"release_height", release_height}});
+  return report;
+}
+
+}  // namespace
+
+void add_stake_commands(Command program) {
+  auto stake = program.add({"stake", "Stake on your votes while a cycle is voting, then reveal the stake",
+                            "crosscheck stake 5\ncrosscheck stake --reveal"});
+  auto& options = with_options<StakeOptions>(stake);
+  const Option amount = stake.option("amount", options.amount, "1 to 5 tokens, in steps of 0.01");
+  stake.flag("--reveal", options.reveal, "Reveal the stake that this key committed").excludes(amount);
+  stake.flag("--wait", options.wait, "Keep running until voting ends, and reveal then");
+  stake.run([&options] { return options.reveal ? run_reveal(options) : run_commit(options); });
+
+  auto unstake = program.add({"unstake", "Withdraw your locked stake", "crosscheck unstake --key alice"});
+  unstake.run([&signer = with_options<SigningOptions>(unstake)] { return run_unstake(signer); });
+}
+
+}  // namespace crosscheck::cli

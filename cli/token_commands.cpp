@@ -1,0 +1,92 @@
+#include "cli/chain_reports.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "client/drafts.h"
+#include "client/queries.h"
+#include "client/wallet.h"
+#include "core/address.h"
+
+namespace crosscheck::cli {
+namespace {
+
+struct SendOptions : SigningOptions {
+  std::string recipient;
+  std::string amount;
+};
+
+Result<Report> send_tokens(const SendOptions& options) {
+  const auto recipient = parse_address(options.recipient);
+  CROSSCHECK_TRY(recipient);
+  const auto amount = Amount::parse(options.amount);
+  CROSSCHECK_TRY(amount);
+  const auto signing = options.open();
+  CROSSCHECK_TRY(signing);
+  const auto final = client::send(*signing->node, signing->key, client::send_message(*recipient, *amount));
+  CROSSCHECK_TRY(final);
+  const std::string fee = Amount{final->receipt.fee()}.text();
+  Report report =
+      final_report(*final, fmt::format("Sent {} to {}, for a fee of {}", amount->text(), to_text(*recipient), fee));
+  report.json["fee"] = fee;
+  return report;
+}
+
+struct BalanceOptions : SigningOptions {
+  std::string owner;
+};
+
+Result<Address> balance_owner(const BalanceOptions& options) {
+  if (!options.owner.empty()) return parse_address(options.owner);
+  const auto name = options.chosen_key();
+  CROSSCHECK_TRY(name);
+  const auto key = client::Wallet(options.home.keys_folder()).find(*name);
+  CROSSCHECK_TRY(key);
+  return key->address;
+}
+
+Result<Report> show_balance(const BalanceOptions& options) {
+  const auto owner = balance_owner(options);
+  CROSSCHECK_TRY(owner);
+  const auto node = options.connect();
+  CROSSCHECK_TRY(node);
+  const auto answer = client::account_of(**node, *owner);
+  CROSSCHECK_TRY(answer);
+
+  const v1::Account& account = answer->account();
+  const Amount staked{account.stake().amount()};
+  Amount bonded{account.claim_bonds()};
+  Amount leaving{account.stake().leaving()};
+  for (const v1::Deposit& bond : {account.solver(), account.validator(), account.attester(), account.producer()}) {
+    bonded += {bond.amount()};
+    leaving += {bond.leaving()};
+  }
+  const std::string balance = Amount{account.balance()}.text();
+  std::vector<std::vector<std::string>> rows{{"Address", to_text(*owner)}, {"Balance", balance}};
+  for (const auto& [label, amount] : {std::pair{"Staked", staked}, {"Bonded", bonded}, {"Leaving", leaving}}) {
+    if (amount != Amount{}) rows.push_back({label, amount.text()});
+  }
+  return Report{{{"balance", balance},
+                 {"staked", staked.text()},
+                 {"bonded", bonded.text()},
+                 {"leaving", leaving.text()},
+                 {"address", to_text(*owner)},
+                 {"height", answer->height()}},
+                table(rows)};
+}
+
+}  // namespace
+
+void add_token_commands(Command program) {
+  auto send = program.add({"send", "Send tokens", "crosscheck send xc1... 2.5 --key alice"});
+  auto& sending = with_options<SendOptions>(send);
+  send.option("address", sending.recipient, "Who gets them").required();
+  send.option("amount", sending.amount, "In tokens, with up to six decimals").required();
+  send.run([&sending] { return send_tokens(sending); });
+
+  auto balance =
+      program.add({"balance", "Show an account's tokens", "crosscheck balance xc1...\ncrosscheck balance --key alice"});
+  auto& asking = with_options<BalanceOptions>(balance);
+  balance.option("address", asking.owner, "By default, that of your key");
+  balance.run([&asking] { return show_balance(asking); });
+}
+
+}  // namespace crosscheck::cli
