@@ -23,6 +23,7 @@ class Node {
 
   /// HOST:PORT, with the port that was bound.
   virtual std::string grpc_address() const = 0;
+  virtual std::string http_address() const = 0;
   virtual std::string peer_address() const = 0;
 };
 

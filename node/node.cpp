@@ -1,0 +1,184 @@
+#include "node/node.h"
+
+#include <spdlog/spdlog.h>
+
+#include "node/api/api_server.h"
+#include "node/config.h"
+#include "node/exchange/exchange.h"
+#include "node/runtime/disk_file.h"
+#include "node/runtime/replica_runner.h"
+#include "node/store/store.h"
+#include "p2p/transport/transport.h"
+
+namespace crosscheck::node {
+namespace {
+
+constexpr p2p::Time progress_log_interval{10'000};
+
+/// All that the home folder says.
+struct NodeSettings {
+  Config config;
+  v1::Genesis genesis;
+  p2p::TransportSettings transport;
+  std::optional<SecretKey> signing_key;
+};
+
+Result<NodeSettings> read_node_settings(const Home& home) {
+  auto config = read_config(home);
+  CROSSCHECK_TRY(config);
+  auto genesis = read_genesis(home);
+  CROSSCHECK_TRY(genesis);
+  const auto signing_key = read_signing_key(home);
+  CROSSCHECK_TRY(signing_key);
+  const auto node_key = read_secret_file(home.node_key_file());
+  CROSSCHECK_TRY(node_key);
+  const auto secret = p2p::NodeSecret::parse(*node_key);
+  if (!secret) return reject(Code::file_error, "{} must hold 32 bytes, as hex", home.node_key_file().string());
+  // The other half is room for the header, the certificates and the encoding.
+  if (constexpr size_t most = p2p::max_message_bytes(p2p::Channel::blocks) / 2;
+      genesis->parameters().max_block_bytes() > most) {
+    return reject(Code::out_of_range, "{}: max_block_bytes may be {} at most, or peers could not fetch a full block",
+                  home.genesis_file().string(), most);
+  }
+
+  p2p::TransportSettings transport{genesis->chain_id(), *secret, config->peers.listen.host, config->peers.listen.port};
+  for (const PersistentPeer& peer : config->peers.persistent) {
+    transport.persistent.push_back({p2p::NodeId::of(peer.node_id), peer.endpoint.host, peer.endpoint.port});
+  }
+  return NodeSettings{std::move(*config), std::move(*genesis), std::move(transport), *signing_key};
+}
+
+class RunningNode final : public Node, private p2p::TransportListener {
+ public:
+  RunningNode(const Home& home, const NodeSettings& settings, std::unique_ptr<Store> store,
+              std::unique_ptr<p2p::Transport> transport, FaultHandler on_fault)
+      : on_fault_(std::move(on_fault)),
+        peer_address_{settings.config.peers.listen.host, transport->port()},
+        store_(std::move(store)),
+        transport_(std::move(transport)),
+        log_(home.consensus_log_file()),
+        signing_record_(home.signing_record_file()),
+        signer_(settings.signing_key
+                    ? std::make_unique<consensus::Signer>(*settings.signing_key, settings.genesis.chain_id(),
+                                                          signing_record_, store_->height())
+                    : nullptr),
+        replica_({.store = store_.get(), .network = transport_.get(), .log = &log_, .signer = signer_.get()},
+                 settings.genesis, {settings.config.mempool.max_transactions, settings.config.mempool.max_bytes}),
+        exchange_(*store_, *transport_, replica_) {}
+
+  ~RunningNode() override {
+    api_.reset();
+    transport_->stop();
+    replica_.stop();
+    exchange_loop_.stop();
+    spdlog::info("stopped at height {}", store_->height().value);
+  }
+
+  Verdict run(const NodeSettings& settings) {
+    auto api = ApiServer::start(settings.config.api, *store_, replica_, exchange_,
+                                [this](const Error& error) { fail(error); });
+    CROSSCHECK_TRY(api);
+    api_ = std::move(*api);
+    spdlog::info("{} the chain {} from height {}; peers on {}, gRPC on {}", signer_ ? "producing" : "following",
+                 settings.genesis.chain_id(), store_->height().value, peer_address(), grpc_address());
+    replica_.on_commit([this](const SharedCommit& committed) {
+      log_progress(*committed);
+      tell_exchange([this, committed] { exchange_.committed(*committed, clock_.steady()); });
+    });
+    const auto failed = [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); };
+    exchange_loop_.start("exchange", [this] { return tick_exchange(); }, failed);
+    replica_.start(failed);
+    transport_->start(*this);
+    return {};
+  }
+
+  std::string grpc_address() const override { return api_->grpc_address().text(); }
+  std::string http_address() const override { return api_->http_address().text(); }
+  std::string peer_address() const override { return peer_address_.text(); }
+
+ private:
+  void peer_up(p2p::PeerId peer) override {
+    replica_.peer_up(peer);
+    tell_exchange([this, peer] { exchange_.peer_up(peer, clock_.steady()); });
+  }
+
+  void peer_down(p2p::PeerId peer) override {
+    replica_.peer_down(peer);
+    tell_exchange([this, peer] { exchange_.peer_down(peer, clock_.steady()); });
+  }
+
+  void received(p2p::PeerId peer, p2p::Channel channel, p2p::SharedBytes message) override {
+    if (channel != p2p::Channel::exchange) return replica_.received(peer, channel, std::move(message));
+    tell_exchange([this, peer, message = std::move(message)] { exchange_.receive(peer, *message, clock_.steady()); });
+  }
+
+  void tell_exchange(EventLoop::Task task) { exchange_loop_.post(EventLoop::Priority::bulk, std::move(task)); }
+
+  p2p::Time tick_exchange() {
+    if (const p2p::Time now = clock_.steady(); now >= next_tick_) {
+      next_tick_ = now + PeerService::tick_interval;
+      exchange_.tick(now);
+    }
+    return next_tick_;
+  }
+
+  void log_progress(const CommittedBlock& committed) {
+    unlogged_transactions_ += committed.block.transactions.size();
+    if (clock_.steady() < next_progress_log_) return;
+    next_progress_log_ = clock_.steady() + progress_log_interval;
+    spdlog::info("height {}, after {} more transactions", committed.block.height().value,
+                 std::exchange(unlogged_transactions_, 0));
+  }
+
+  void fail(const Error& error) {
+    if (failed_.exchange(true)) return;
+    spdlog::critical("the node must stop: {}", error.detail);
+    if (on_fault_) on_fault_(error);
+  }
+
+  FaultHandler on_fault_;
+  std::atomic<bool> failed_ = false;
+  SystemClock clock_;
+  Endpoint peer_address_;
+  p2p::Time next_tick_{0};
+  p2p::Time next_progress_log_{0};
+  size_t unlogged_transactions_ = 0;
+
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<p2p::Transport> transport_;
+  DiskFile log_;
+  DiskFile signing_record_;
+  std::unique_ptr<consensus::Signer> signer_;
+  ReplicaRunner replica_;
+  Exchange exchange_;
+  EventLoop exchange_loop_;
+  std::unique_ptr<ApiServer> api_;
+};
+
+Result<std::unique_ptr<Node>> start_node(const Home& home, Node::FaultHandler on_fault) {
+  const auto settings = read_node_settings(home);
+  CROSSCHECK_TRY(settings);
+  spdlog::set_level(spdlog::level::from_str(settings->config.log_level));
+  // The store's lock comes first: it keeps a second process away from the log and the signing record.
+  auto store =
+      Store::open(home.store_folder(), settings->genesis, size_t{settings->config.store.cache_mebibytes} << 20U);
+  CROSSCHECK_TRY(store);
+  auto transport = p2p::Transport::listen(settings->transport);
+  CROSSCHECK_TRY(transport);
+  auto node =
+      std::make_unique<RunningNode>(home, *settings, std::move(*store), std::move(*transport), std::move(on_fault));
+  CROSSCHECK_TRY(node->run(*settings));
+  return node;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Node>> Node::start(const std::filesystem::path& home, FaultHandler on_fault) {
+  try {
+    return start_node(Home{home}, std::move(on_fault));
+  } catch (const std::runtime_error& failure) {
+    return reject(Code::file_error, "{}", failure.what());
+  }
+}
+
+}  // namespace crosscheck::node

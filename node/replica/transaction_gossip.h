@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+
+#include "crosscheck/v1/peer.pb.h"
+#include "node/replica/intake.h"
+#include "p2p/gossip.h"
+
+namespace crosscheck::node {
+
+/// Spreads the mempool: announces ids in batches, asks for the bodies that p2p::Gossip picks, and answers such
+/// requests.
+class TransactionGossip {
+ public:
+  TransactionGossip(p2p::Network& network, const Mempool& mempool, Intake& intake);
+
+  void peer_up(p2p::PeerId peer, Height height);
+  void peer_down(p2p::PeerId peer);
+  void announce(const TransactionId& id, std::optional<p2p::PeerId> source) { fresh_.push_back({id, source}); }
+
+  Verdict take(p2p::PeerId peer, const v1::Announcement& announcement);
+  Verdict take(p2p::PeerId peer, const v1::GossipRequest& request);
+  Verdict take(p2p::PeerId peer, v1::GossipAnswer& answer);
+
+  /// Sends what is due, and says when to call it again.
+  p2p::Time advance(p2p::Time now, Height height);
+
+ private:
+  struct Fresh {
+    TransactionId id;
+    std::optional<p2p::PeerId> source;
+  };
+
+  void send_announcements(p2p::PeerId peer, Height height, std::span<const TransactionId> ids);
+
+  p2p::Network* network_;
+  const Mempool* mempool_;
+  Intake* intake_;
+  p2p::Gossip gossip_;
+  std::set<p2p::PeerId> peers_;
+  std::vector<Fresh> fresh_;
+  p2p::Time next_announcement_{0};
+};
+
+}  // namespace crosscheck::node
