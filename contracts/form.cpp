@@ -64,11 +64,7 @@ Verdict form_of(const v1::Unbond& unbond) { return check_role(unbond.role()); }
 Verdict form_of(const v1::SealBid& seal) { return require(is_id(seal.seal()), "a seal has 32 bytes"); }
 
 Verdict form_of(const v1::OpenBid& open) {
-  const v1::Solution& solution = open.solution();
-  CROSSCHECK_TRY(require(solution.rank() >= 1 && solution.rank() <= scoring::max_rank, "a rank is 1 to 16"));
-  return require(scoring::factor_tree().decode(solution.u_root()) && scoring::factor_tree().decode(solution.v_root()) &&
-                     scoring::error_tree().decode(solution.error_root()),
-                 "the roots of U and V have 40 bytes, and that of the error tree 64");
+  return require(is_well_formed(open.solution()), "a solution has a rank of 1 to 16, and roots of 40, 40 and 64 bytes");
 }
 
 Verdict form_of(const v1::Attest& attest) {

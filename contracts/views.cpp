@@ -150,6 +150,7 @@ Result<v1::GetRowsResponse> view(const StateReader& state, const v1::GetRowsRequ
   constexpr size_t most_bytes = size_t{1} << 20U;
   size_t bytes = 0;
   for (uint32_t index = request.first_row(); index < cycle->rows() && bytes < most_bytes; ++index) {
+    if (request.max_rows() != 0 && index - request.first_row() == request.max_rows()) break;
     const v1::Row& row = *response.add_rows() = tables::rows.get(state, request.cycle(), index);
     bytes += row.ByteSizeLong();
     if (!request.with_votes()) continue;

@@ -55,8 +55,7 @@ Result<Game> game_to_move_in(Call& call, const v1::Turn& turn, bool as_defender)
   auto game = Game::at(call, turn);
   CROSSCHECK_TRY(game);
   const v1::Dispute& dispute = game->dispute();
-  if (is_defenders_move(dispute) != as_defender ||
-      call.sender.view() != (as_defender ? dispute.defender() : dispute.challenger())) {
+  if (is_defenders_move(dispute) != as_defender || !awaits(dispute, call.sender)) {
     return reject(Code::not_allowed, "it is the {}'s move", is_defenders_move(dispute) ? "defender" : "challenger");
   }
   if (game->target_has_fallen()) return reject(Code::already_done, "the target has fallen in another dispute");

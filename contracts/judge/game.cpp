@@ -52,11 +52,7 @@ v1::Seat& Game::seat() {
   return *std::ranges::find(*hearing_.draw.mutable_seats(), dispute_.target().attester(), &v1::Seat::attester);
 }
 
-bool Game::target_has_fallen() const {
-  const v1::Target& target = dispute_.target();
-  return is_custody(target) ? find_seat(hearing_.draw, target.attester())->dismissed()
-                            : bid_.status() != v1::BID_STATUS_EXAMINED;
-}
+bool Game::target_has_fallen() const { return has_fallen(dispute_.target(), bid_, hearing_.draw); }
 
 void Game::go_to(LeafRange range, const SumNode& node) {
   v1::Position& position = *dispute_.mutable_position();

@@ -9,6 +9,14 @@ const SumTreeKind& kind_of(const v1::Target& target) {
   return target.tree() == v1::TREE_ERROR ? scoring::error_tree() : scoring::factor_tree();
 }
 
+bool is_well_formed(const v1::Solution& solution) {
+  return solution.rank() >= 1 && solution.rank() <= scoring::max_rank && scoring::factor_tree().decode(solution.u_root()) && scoring::factor_tree().decode(solution.v_root()) && scoring::error_tree().decode(solution.error_root());
+}
+
+bool has_fallen(const v1::Target& target, const v1::Bid& bid, const v1::Draw& draw) {
+  return is_custody(target) ? find_seat(draw, target.attester())->dismissed() : bid.status() != v1::BID_STATUS_EXAMINED;
+}
+
 SumNode root_of(const v1::Solution& solution, v1::Tree tree) {
   if (tree == v1::TREE_ERROR) return scoring::error_tree().decode(solution.error_root()).value();
   return scoring::factor_tree().decode(tree == v1::TREE_U ? solution.u_root() : solution.v_root()).value();

@@ -11,7 +11,9 @@ inline constexpr unsigned levels_per_move = 4;
 inline bool is_custody(const v1::Target& target) { return !target.attester().empty(); }
 const SumTreeKind& kind_of(const v1::Target& target);
 
-/// Of a solution whose form has been checked.
+/// Whether the rank is in range and the roots have their lengths.
+bool is_well_formed(const v1::Solution& solution);
+/// Of a well-formed solution.
 SumNode root_of(const v1::Solution& solution, v1::Tree tree);
 /// The leaves of the tree, counting each voter's subtree of the error tree as one.
 inline uint32_t leaves_of(const v1::Cycle& cycle, v1::Tree tree) {
@@ -27,6 +29,13 @@ inline std::vector<LeafRange> nodes_to_show(const v1::Position& position) {
 }
 inline bool is_at_leaf(const v1::Dispute& dispute) { return range_of(dispute.position()).size() == 1; }
 inline bool is_defenders_move(const v1::Dispute& dispute) { return dispute.shown().empty(); }
+
+/// Whether it is open, and waits for this account.
+inline bool awaits(const v1::Dispute& dispute, const Address& account) {
+  return dispute.outcome() == v1::OUTCOME_OPEN && account.view() == (is_defenders_move(dispute) ? dispute.defender() : dispute.challenger());
+}
+/// Whether the bid or the seat has already lost its bond. `bid` is the target's.
+bool has_fallen(const v1::Target& target, const v1::Bid& bid, const v1::Draw& draw);
 
 /// The dispute's next move.
 v1::Turn turn_of(uint64_t cycle, const v1::Dispute& dispute);

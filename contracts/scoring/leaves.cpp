@@ -80,24 +80,36 @@ std::optional<uint64_t> rsbe(const SumNode& u_root, const SumNode& v_root, const
   return total > UINT64_MAX ? std::nullopt : std::optional(static_cast<uint64_t>(total));
 }
 
-std::optional<std::vector<SumNode>> error_leaves(const Matrix& matrix, const Factors& factors, uint32_t row) {
-  std::vector<SumNode> leaves;
+std::vector<std::optional<SumNode>> error_leaves(const Matrix& matrix, const Factors& factors, uint32_t row) {
+  std::vector<std::optional<SumNode>> leaves;
   leaves.reserve(matrix.votes(row));
   const uint64_t row_weight = matrix.weight(row);
   for (const Cell cell : matrix.row(row)) __builtin_prefetch(factors.v_row(cell.column()).data());
   for (uint64_t index = matrix.row_starts[row]; index < matrix.row_starts[row + 1]; ++index) {
     const Cell cell = matrix.cells[index];
-    const auto leaf = error_leaf({matrix.rule, row_weight, matrix.folds[index], cell.value()}, factors.u_row(row),
-                                 factors.v_row(cell.column()));
-    if (!leaf) return std::nullopt;
-    leaves.push_back(*leaf);
+    leaves.push_back(error_leaf({matrix.rule, row_weight, matrix.folds[index], cell.value()}, factors.u_row(row),
+                                factors.v_row(cell.column())));
   }
   return leaves;
 }
 
+std::optional<std::vector<SumNode>> all_present(std::span<const std::optional<SumNode>> nodes) {
+  std::vector<SumNode> present;
+  present.reserve(nodes.size());
+  for (const auto& node : nodes) {
+    if (!node) return std::nullopt;
+    present.push_back(*node);
+  }
+  return present;
+}
+
+std::optional<SumNode> error_node_over(std::span<const std::optional<SumNode>> nodes) {
+  auto present = all_present(nodes);
+  return present ? error_tree().reduce(*present) : std::nullopt;
+}
+
 std::optional<SumNode> row_error_node(const Matrix& matrix, const Factors& factors, uint32_t row) {
-  auto leaves = error_leaves(matrix, factors, row);
-  return leaves ? error_tree().reduce(*leaves) : std::nullopt;
+  return error_node_over(error_leaves(matrix, factors, row));
 }
 
 }  // namespace crosscheck::scoring

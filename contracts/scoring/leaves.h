@@ -41,8 +41,12 @@ std::optional<SumNode> error_leaf(const ScoredVote& vote, std::span<const int32_
 std::optional<uint64_t> rsbe(const SumNode& u_root, const SumNode& v_root, const SumNode& error_root, uint64_t lambda);
 inline double rsbe_as_number(uint64_t rsbe) { return static_cast<double>(rsbe) / (1U << error_bits); }
 
-/// The error leaves of one row. Nothing on overflow.
-std::optional<std::vector<SumNode>> error_leaves(const Matrix& matrix, const Factors& factors, uint32_t row);
+/// The error leaves of one row.
+std::vector<std::optional<SumNode>> error_leaves(const Matrix& matrix, const Factors& factors, uint32_t row);
+/// Nothing if any of them is missing.
+std::optional<std::vector<SumNode>> all_present(std::span<const std::optional<SumNode>> nodes);
+/// The node of the error tree above these. Nothing if one is missing or a sum overflows.
+std::optional<SumNode> error_node_over(std::span<const std::optional<SumNode>> nodes);
 /// The root of one row's subtree of the error tree. Nothing on overflow.
 std::optional<SumNode> row_error_node(const Matrix& matrix, const Factors& factors, uint32_t row);
 
