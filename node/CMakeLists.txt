@@ -1,2 +1,9 @@
 crosscheck_library(node LINKS contracts consensus p2p api_stubs ${GRPC_REFLECTION_LIBRARY} PkgConfig::rocksdb
                               PkgConfig::toml spdlog::spdlog)
+
+foreach(preset mainnet testnet devnet)
+  set(preset_file ${PROJECT_SOURCE_DIR}/config/${preset}.toml)
+  file(READ ${preset_file} ${preset})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_file})
+endforeach()
+configure_file(preset_files.h.in ${PROJECT_BINARY_DIR}/generated/node/preset_files.h @ONLY)

@@ -4,7 +4,6 @@ namespace crosscheck::node {
 namespace {
 
 constexpr size_t api_worker_threads = 2;
-constexpr size_t max_open_calls = 16'384;
 constexpr size_t max_open_bytes = size_t{256} << 20U;
 
 bool asks_to_wait(const Call::Message& request) {
@@ -149,7 +148,7 @@ Result<std::map<size_t, Posting>> Api::take_documents(const v1::SubmitRequest& r
   Documents documents;
   for (const Bytes& document : request.documents()) {
     CROSSCHECK_TRY(DocumentShelf::check_size(document));
-    documents.emplace(DocumentShelf::id_of(document), std::make_shared<const Bytes>(document));
+    documents.emplace(item_id(document), std::make_shared<const Bytes>(document));
   }
   documents = exchange_->supply(std::move(documents));
   if (documents.empty()) return postings;

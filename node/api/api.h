@@ -9,6 +9,7 @@ namespace crosscheck::node {
 class Api {
  public:
   static constexpr int max_submitted = 10'000;
+  static constexpr size_t max_open_calls = 16'384;
 
   Api(Store& store, Submitter& submitter, Exchange& exchange, const TaskQueue::OnException& on_exception);
 

@@ -5,8 +5,6 @@
 namespace crosscheck::node {
 namespace {
 
-constexpr size_t max_document_bytes = size_t{8} * 1024;
-
 size_t pending_weight(const BlobStore::Pending& pending) { return std::max<size_t>(pending.size_bytes, 1024); }
 
 }  // namespace
@@ -62,7 +60,7 @@ bool DocumentShelf::lacks(ByteView key) const {
 
 Verdict DocumentShelf::accept(ByteView key, ByteView content, p2p::Time now) {
   CROSSCHECK_TRY(check_size(content));
-  if (id_of(content).view() != key) return reject(Code::bad_proof, "a document does not hash to its item's id");
+  if (item_id(content).view() != key) return reject(Code::bad_proof, "a document does not hash to its item's id");
   store_->blobs().put_document(ItemId::of(key), content);
   if (last_inquired_) next_inquiry_ = now;
   return {};

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/item.h"
 #include "node/exchange/shelf.h"
 #include "node/store/store.h"
 
@@ -20,7 +21,6 @@ class DocumentShelf final : public Shelf {
   explicit DocumentShelf(Store& store);
 
   static Verdict check_size(ByteView document);
-  static ItemId id_of(ByteView document) { return ItemId::of(sha256(document).view()); }
 
   size_t pending_bytes() const { return pending_bytes_; }
   bool is_on_chain(const ItemId& item) const;

@@ -159,7 +159,7 @@ Verdict Exchange::receive_posting(const v1::PostedDocuments& posted) {
   Documents offered;
   for (const Bytes& document : posted.documents()) {
     CROSSCHECK_TRY(DocumentShelf::check_size(document));
-    offered.emplace(DocumentShelf::id_of(document), std::make_shared<const Bytes>(document));
+    offered.emplace(item_id(document), std::make_shared<const Bytes>(document));
   }
   auto transaction = Transaction::decode(posted.transaction());
   CROSSCHECK_TRY(transaction);
