@@ -1,0 +1,1 @@
+crosscheck_tests(p2p LINKS p2p)
