@@ -1,0 +1,265 @@
+#include <gtest/gtest.h>
+
+#include "tests/replica/cluster.h"
+
+namespace crosscheck::node {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::multiset<TransactionId> included(const MemoryStore& store) {
+  std::multiset<TransactionId> ids;
+  for (const CommittedBlock& committed : store.blocks) {
+    for (const SharedTransaction& transaction : committed.block.transactions) ids.insert(transaction->id());
+  }
+  return ids;
+}
+
+std::multiset<TransactionId> submit_payments(Cluster& cluster, size_t count, const std::vector<size_t>& members) {
+  std::multiset<TransactionId> ids;
+  while (ids.size() < count) {
+    const Terms terms{.user = ids.size() % 8, .nonce = cluster.below(UINT32_MAX)};
+    const SubmitResult result = cluster.submit(members.at(ids.size() % members.size()), sign_payment(terms));
+    EXPECT_TRUE(result.verdict);
+    ids.insert(result.id);
+  }
+  return ids;
+}
+
+/// Lets everything through but the precommits, so that producers lock and nothing is decided.
+bool without_precommits(size_t /*from*/, size_t /*to*/, v1::PeerMessage& message) {
+  if (!message.has_update()) return true;
+  auto& statements = *message.mutable_update()->mutable_statements();
+  const auto precommits = std::ranges::remove(statements, 2U, &v1::SignedStatement::step);
+  statements.erase(precommits.begin(), precommits.end());
+  return true;
+}
+
+TEST(Replicas, KeepTheIntervalAndCheckEachSignatureOnce) {
+  Cluster cluster(1);
+  const auto ids = submit_payments(cluster, 200, {0, 1, 2, 3});
+  ASSERT_TRUE(cluster.reach(20));
+  EXPECT_LT(cluster.now(), 2100ms);
+  for (size_t member = 0; member < 4; ++member) {
+    EXPECT_EQ(included(cluster[member].store), ids);
+    EXPECT_EQ(cluster[member].transactions_checked, ids.size());
+    EXPECT_EQ(cluster[member].replica->status().mempool_transactions, 0);
+  }
+  EXPECT_GE(cluster[0].store.blocks.at(19).block.header.time_ms(), test_genesis_ms + 2000);
+  EXPECT_EQ(cluster.disconnections, std::vector<std::string>{});
+}
+
+TEST(Replicas, RefuseBadTransactionsWithoutCondemningTheirIds) {
+  Cluster cluster(1);
+  const v1::Transaction good = sign_payment({});
+  const auto refusal = [&](const Bytes& body, const Bytes& signature) {
+    v1::Transaction wire;
+    wire.set_body(body);
+    wire.set_signature(signature);
+    return cluster.submit(0, wire).verdict.error().code;
+  };
+  EXPECT_EQ(refusal(good.body(), sign_payment({.nonce = 1}).signature()), Code::bad_signature);
+  EXPECT_EQ(refusal("junk", good.signature()), Code::malformed);
+  EXPECT_EQ(refusal(Bytes(max_transaction_bytes, 'x'), good.signature()), Code::oversized);
+  EXPECT_TRUE(cluster.submit(0, good).verdict);
+  EXPECT_TRUE(cluster.submit(0, good).verdict);
+  ASSERT_TRUE(cluster.reach(5));
+  cluster.crash(1);
+  cluster.start(1);
+  EXPECT_EQ(cluster.submit(1, good).verdict.error().code, Code::replayed);
+  EXPECT_EQ(included(cluster[1].store).size(), 1);
+}
+
+TEST(Replicas, FetchTheBodiesThatGossipNeverBrought) {
+  Cluster cluster(2);
+  cluster.filter = [](size_t, size_t, v1::PeerMessage& message) {
+    return !message.has_announcement() && !message.has_final_block();
+  };
+  const auto ids = submit_payments(cluster, 20, {0, 1});
+  ASSERT_TRUE(cluster.reach(12));
+  EXPECT_EQ(included(cluster[3].store), ids);
+}
+
+TEST(Replicas, AgreeAlongALineAndServeAFollowerAtItsEnd) {
+  Cluster cluster(3, 5, [](size_t one, size_t other) { return one + 1 == other || other + 1 == one; });
+  const auto ids = submit_payments(cluster, 10, {4});
+  ASSERT_TRUE(cluster.reach(15));
+  EXPECT_EQ(included(cluster[0].store), ids);
+  EXPECT_EQ(included(cluster[4].store), ids);
+}
+
+TEST(Replicas, KeepPaceWithOneDeadWhichThenCatchesUpAndProducesAgain) {
+  Cluster cluster(4);
+  ASSERT_TRUE(cluster.reach(3));
+  cluster.crash(3);
+  const auto ids = submit_payments(cluster, 30, {0, 1, 2});
+  ASSERT_TRUE(cluster.reach(20));
+  const p2p::Time start = cluster.now();
+  ASSERT_TRUE(cluster.reach(60));
+  EXPECT_LT(cluster.now() - start, 40 * 130ms);
+
+  cluster.start(3);
+  EXPECT_TRUE(cluster.run_until([&] { return cluster[3].replica->status().catching_up; }));
+  ASSERT_TRUE(cluster.reach(80));
+  EXPECT_FALSE(cluster[3].replica->status().catching_up);
+  EXPECT_EQ(included(cluster[3].store), ids);
+  cluster.crash(0);
+  EXPECT_TRUE(cluster.reach(90));
+}
+
+TEST(Replicas, HaltWithTwoDeadAndGoOnWhenOneReturns) {
+  Cluster cluster(5);
+  ASSERT_TRUE(cluster.reach(3));
+  cluster.crash(0);
+  cluster.crash(1);
+  cluster.run_for(20s);
+  EXPECT_LE(cluster.height(), 4);
+  cluster.start(1);
+  EXPECT_TRUE(cluster.reach(10));
+}
+
+TEST(Replicas, CatchUpDespiteAPeerThatLiesAboutItsHeight) {
+  Cluster cluster(6, 5);
+  cluster.crash(4);
+  ASSERT_TRUE(cluster.reach(30));
+  cluster.filter = [](size_t from, size_t to, v1::PeerMessage& message) {
+    if (to != 4) return true;
+    if (from == 0 && message.has_update()) message.mutable_update()->set_height(1'000'000);
+    return from < 2 && (from == 1 || !message.has_final_block());
+  };
+  cluster.start(4);
+  EXPECT_TRUE(cluster.run_until([&] { return cluster[4].store.height().value == cluster.height(); }, 5s));
+  EXPECT_FALSE(cluster[4].replica->status().catching_up);
+}
+
+TEST(Replicas, DropAPeerWhoseFinalBlockDoesNotMatchItsCertificate) {
+  Cluster cluster(7, 5);
+  cluster.crash(4);
+  ASSERT_TRUE(cluster.reach(10));
+  int spoilt = 0;
+  cluster.filter = [&](size_t /*from*/, size_t /*to*/, v1::PeerMessage& message) {
+    if (!message.has_final_block() || spoilt == 2) return true;
+    v1::Block block;
+    block.ParseFromString(message.final_block().block());
+    if (++spoilt == 1) {
+      *block.add_transactions() = sign_payment({});
+    } else {
+      block.mutable_header()->set_time_ms(1);
+    }
+    message.mutable_final_block()->set_block(block.SerializeAsString());
+    return true;
+  };
+  cluster.start(4);
+  ASSERT_TRUE(cluster.reach(12));
+  EXPECT_EQ(cluster.disconnections, (std::vector<std::string>{"it sent a block that does not match its header",
+                                                              "the certificate is for another block"}));
+}
+
+TEST(Replicas, GoOnWithOneClockAnHourOut) {
+  for (const int64_t skew_ms : {3'600'000, -3'600'000}) {
+    Cluster cluster(8);
+    ASSERT_TRUE(cluster.reach(1));
+    cluster[2].clock_skew_ms = skew_ms;
+    ASSERT_TRUE(cluster.reach(20));
+    EXPECT_LE(cluster[0].store.blocks.back().block.header.time_ms(), cluster[0].wall_ms());
+  }
+}
+
+TEST(Replicas, CommitTheirLockedBlockAfterAllCrashWithTornLogs) {
+  Cluster cluster(9);
+  ASSERT_TRUE(cluster.reach(2));
+  cluster.filter = without_precommits;
+  cluster.run_for(1s);
+  const Height height{cluster.height() + 1};
+  const auto lock = cluster[0].signer.value().standing(height).value().lock.value();
+  for (size_t member = 0; member < 4; ++member) cluster.crash(member);
+  // One log stays whole; without it nobody would hold the block.
+  for (size_t member = 1; member < 4; ++member) cluster[member].log.opened().resize(member * 40);
+  cluster.filter = {};
+  for (size_t member = 0; member < 4; ++member) cluster.start(member);
+  ASSERT_TRUE(cluster.reach(height.value + 2));
+  EXPECT_EQ(cluster[3].store.blocks.at(height.value - 1).hash, lock.value);
+}
+
+TEST(Replicas, SignNothingOnADamagedLogUntilTheNextHeight) {
+  Cluster cluster(10);
+  ASSERT_TRUE(cluster.reach(2));
+  cluster.crash(0);
+  cluster.crash(1);
+  cluster.run_for(1s);
+  const uint64_t stalled = cluster.height();
+  Bytes& log = cluster[1].log.opened();
+  log += log;
+  log.front() ^= 1;
+  cluster.start(1);
+  cluster.run_for(10s);
+  EXPECT_EQ(cluster.height(), stalled);
+  cluster.start(0);
+  ASSERT_TRUE(cluster.reach(stalled + 1));
+  cluster.crash(0);
+  EXPECT_TRUE(cluster.reach(stalled + 5));
+}
+
+TEST(Replicas, StopSigningWhenRestoredFromAnOldBackup) {
+  Cluster cluster(11);
+  ASSERT_TRUE(cluster.reach(2));
+  const testing::MemoryFile old_record = cluster[0].signing_record;
+  const MemoryStore old_store = cluster[0].store;
+  ASSERT_TRUE(cluster.reach(15));
+  cluster.crash(0);
+  cluster[0].signing_record = old_record;
+  cluster[0].store = old_store;
+  cluster.start(0);
+  ASSERT_TRUE(cluster.reach(25));
+  EXPECT_TRUE(cluster[0].signer.value().halted());
+}
+
+TEST(Replicas, StopOnADiskFaultAndResume) {
+  Cluster cluster(12);
+  ASSERT_TRUE(cluster.reach(2));
+  cluster[0].log.full = true;
+  EXPECT_THROW(cluster.reach(10), std::runtime_error);
+  cluster.crash(0);
+  cluster[0].log.full = false;
+  cluster.start(0);
+  EXPECT_TRUE(cluster.reach(10));
+  EXPECT_EQ(cluster.disconnections, std::vector<std::string>{});
+}
+
+Hash run_stormy_chain(uint64_t seed) {
+  Cluster cluster(seed);
+  cluster.loss_percent = 20;
+  std::multiset<TransactionId> ids;
+  for (int storm = 0; storm < 6; ++storm) {
+    // Member 3 never crashes, so what it accepted is never lost.
+    ids.merge(submit_payments(cluster, 4, {3}));
+    const size_t first = cluster.below(3);
+    const size_t last = first + cluster.below(3 - first);
+    cluster.run_for(p2p::Time{cluster.below(500)});
+    for (size_t member = first; member <= last; ++member) cluster.crash(member);
+    cluster.run_for(p2p::Time{cluster.below(1500)});
+    for (size_t member = first; member <= last; ++member) cluster.start(member);
+    EXPECT_TRUE(cluster.reach(cluster.height() + 1));
+  }
+  cluster.loss_percent = 0;
+  const uint64_t end = cluster.height() + 12;
+  EXPECT_TRUE(cluster.reach(end));
+  for (size_t member = 0; member < 4; ++member) {
+    EXPECT_EQ(included(cluster[member].store), ids);
+    EXPECT_FALSE(cluster[member].signer.value().halted());
+  }
+  EXPECT_EQ(cluster.disconnections, std::vector<std::string>{});
+  return cluster[0].store.state_root();
+}
+
+TEST(Replicas, AgreeThroughLossAndCrashes) {
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    run_stormy_chain(seed);
+  }
+}
+
+TEST(Replicas, RepeatTheirHistoryFromASeed) { EXPECT_EQ(run_stormy_chain(100), run_stormy_chain(100)); }
+
+}  // namespace
+}  // namespace crosscheck::node
