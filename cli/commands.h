@@ -15,5 +15,6 @@ void add_token_commands(Command program);
 void add_item_commands(Command program);
 void add_vote_commands(Command program);
 void add_stake_commands(Command program);
+void add_generate_commands(Command program);
 
 }  // namespace crosscheck::cli

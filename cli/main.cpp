@@ -15,6 +15,8 @@ void add_all_commands(Command program) {
   add_item_commands(using_it);
   add_vote_commands(using_it);
   add_stake_commands(using_it);
+
+  add_generate_commands(program.under("Offline"));
 }
 
 }  // namespace

@@ -40,9 +40,8 @@ Verdict check_request(const ViewpointsRequest& request) {
                   request.voters, request.relations, least);
   }
   if (const uint64_t most = request.voters * request.relations; request.votes > most) {
-    return reject(Code::out_of_range,
-                  "{} voters can cast at most {} votes on {} relations; ask for fewer votes than {}", request.voters,
-                  most, request.relations, request.votes);
+    return reject(Code::out_of_range, "{} voters can cast at most {} votes on {} relations; ask for no more than that",
+                  request.voters, most, request.relations);
   }
   return {};
 }
