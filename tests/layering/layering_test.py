@@ -31,7 +31,6 @@ class Check(unittest.TestCase):
             ("solver/a.h", '#include "contracts/ledger.h"', "solver may not use contracts"),
             ("workers/a.h", '#include "node/store/a.h"', "workers may not use node"),
             ("node/a.h", '#include "client/a.h"', "node may not use client"),
-            ("node/replica/a.h", '#include "node/store/a.h"', "node/replica may not use node"),
             ("p2p/a.h", '#include "p2p/transport/a.h"', "p2p may not use p2p/transport"),
             ("core/a.h", '#include "crosscheck/v1/api.grpc.pb.h"', "core may not use the API stubs"),
             ("core/a.h", '#include "core/../node/a.h"', "not a path from the root"),
@@ -52,6 +51,7 @@ class Check(unittest.TestCase):
             ("p2p/a.h", "#include <boost/asio/ip/tcp.hpp>", "socket header"),
             ("contracts/scoring/a.h", "#include <oneapi/tbb/parallel_for.h>", "thread header"),
             ("node/replica/a.h", "#include <rocksdb/db.h>", "database header"),
+            ("node/replica/a.h", '#include "node/store/a.h"', "database header"),
         ]:
             with self.subTest(line):
                 self.expect(violation, {path: line})

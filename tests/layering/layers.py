@@ -24,8 +24,7 @@ LAYERS: dict[str, list[str]] = {
     "credibility": ["p2p"],
     "client": ["consensus", "contracts", API_STUBS],
     "workers": ["client", "solver"],
-    "node/replica": ["consensus", "contracts", "p2p"],
-    "node": ["node/replica", "p2p/transport", "p2p/sim", "solver", "credibility", API_STUBS],
+    "node": ["consensus", "contracts", "p2p/transport", "p2p/sim", "solver", "credibility", API_STUBS],
     "lab": ["solver", "credibility", "p2p/sim"],
     "cli": ["node", "workers", "lab"],
 }
@@ -33,14 +32,14 @@ LAYERS: dict[str, list[str]] = {
 OUTSIDE = {"tests", "bench", "examples", "cmake"}
 
 # These are handed their time, network, threads and storage, so that one seed can replay them.
-PURE = {"contracts", "contracts/scoring", "consensus", "credibility", "p2p", "node/replica"}
+PURE = re.compile(r"(contracts|consensus|credibility|p2p(?!/transport|/sim)|node/replica)/")
 IMPURE_HEADERS = {
     "clock": r"ctime|time\.h|sys/time\w*\.h",
-    "socket": r"(boost/(asio|beast)|grpc|netinet/|arpa/).*|(sys/(socket|un|epoll)|netdb|poll"
+    "socket": r"(boost/(asio|beast)|grpc|p2p/transport/|node/api/|netinet/|arpa/).*|(sys/(socket|un|epoll)|netdb|poll"
     r"|openssl/ssl)\.h",
     "thread": r"thread|future|condition_variable|latch|barrier|semaphore|execution|(pthread|omp)\.h"
     r"|((oneapi/)?tbb|boost/thread).*",
-    "database": r"rocksdb/.*|sqlite3\.h",
+    "database": r"(rocksdb|node/store|node/index)/.*|sqlite3\.h",
 }
 # <chrono> also holds durations, which are welcome; only reading a clock is not.
 CLOCK_READING = re.compile(r"(_clock|\bClock)::now\b")
@@ -84,6 +83,8 @@ def forbidden_includes(path: str, sources: Sources) -> Iterator[str]:
         yield f"{path} is in no layer"
         return
     for bracket, header in INCLUDE.findall(sources[path]):
+        if header.endswith(".inc"):  # data that the build generates
+            continue
         used = layer_of(header)
         if ".." in header or (used is None and bracket == '"'):
             yield f"{path} includes {header}, which is not a path from the root into a layer"
@@ -119,6 +120,6 @@ def find_violations(sources: Sources) -> list[str]:
         return violations
     for path in sorted(sources):
         violations += forbidden_includes(path, sources)
-        if layer_of(path) in PURE:
+        if PURE.match(path):
             violations += impurities(path, sources)
     return [*violations, *cycles({path: includes_of(text) for path, text in sources.items()})]
