@@ -48,7 +48,6 @@ Result<Report> run_devnet(const DevnetOptions& options) {
   DevnetPlan plan{.folder = options.folder, .parameters = *parameters};
   if (options.nodes) plan.nodes = *options.nodes;
   CROSSCHECK_TRY(check_resumable(options, plan));
-  progress("Starting the devnet in {}", options.folder.string());
   const auto devnet = Devnet::start(plan, stop);
   CROSSCHECK_TRY(devnet);
   CROSSCHECK_TRY(print_report(devnet_report(**devnet)));

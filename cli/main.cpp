@@ -1,10 +1,13 @@
 #include "cli/commands.h"
+#include "cli/logging.h"
 
 namespace crosscheck::cli {
 namespace {
 
 void add_all_commands(Command program) {
   const Command running = program.under("Running a network");
+  add_init_command(running);
+  add_node_command(running);
   add_devnet_command(running);
   add_load_command(running);
 
@@ -23,5 +26,6 @@ void add_all_commands(Command program) {
 }  // namespace crosscheck::cli
 
 int main(int count, char** arguments) {
+  crosscheck::cli::log_as_progress();
   return crosscheck::cli::run_program({arguments, static_cast<size_t>(count)}, crosscheck::cli::add_all_commands);
 }

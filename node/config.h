@@ -118,7 +118,8 @@ Result<Config> read_config(const Home& home);
 Verdict write_config(const Home& home, const Config& config);
 
 /// Checks form only; contracts::genesis_state() checks sense.
-Result<v1::Genesis> read_genesis(const Home& home);
+Result<v1::Genesis> read_genesis_file(const std::filesystem::path& file);
+inline Result<v1::Genesis> read_genesis(const Home& home) { return read_genesis_file(home.genesis_file()); }
 Verdict write_genesis(const Home& home, const v1::Genesis& genesis);
 
 /// A secret as hex, in a file that only its owner can read. Writing never replaces one; reading refuses an exposed one.

@@ -155,10 +155,10 @@ std::string record_text(const Record& record) {
 
 }  // namespace
 
-Result<v1::Genesis> read_genesis(const Home& home) {
-  const auto text = read_file(home.genesis_file(), max_genesis_bytes);
+Result<v1::Genesis> read_genesis_file(const std::filesystem::path& file) {
+  const auto text = read_file(file, max_genesis_bytes);
   CROSSCHECK_TRY(text);
-  return parse_toml_record<v1::Genesis>(*text, home.genesis_file());
+  return parse_toml_record<v1::Genesis>(*text, file);
 }
 
 Verdict write_genesis(const Home& home, const v1::Genesis& genesis) {

@@ -1,0 +1,2 @@
+crosscheck_tests(cli SERIAL LINKS cli)
+add_dependencies(cli_tests crosscheck)
