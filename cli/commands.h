@@ -7,6 +7,8 @@ namespace crosscheck::cli {
 
 void add_init_command(Command program);
 void add_node_command(Command program);
+void add_demo_command(Command program);
+void add_service_commands(Command program);
 void add_devnet_command(Command program);
 void add_load_command(Command program);
 void add_chain_commands(Command program);
@@ -15,6 +17,8 @@ void add_token_commands(Command program);
 void add_item_commands(Command program);
 void add_vote_commands(Command program);
 void add_stake_commands(Command program);
+void add_bond_commands(Command program);
+void add_cycle_commands(Command program);
 void add_generate_commands(Command program);
 
 }  // namespace crosscheck::cli

@@ -8,7 +8,9 @@ void add_all_commands(Command program) {
   const Command running = program.under("Running a network");
   add_init_command(running);
   add_node_command(running);
+  add_demo_command(running);
   add_devnet_command(running);
+  add_service_commands(running);
   add_load_command(running);
 
   const Command using_it = program.under("Using it");
@@ -18,6 +20,8 @@ void add_all_commands(Command program) {
   add_item_commands(using_it);
   add_vote_commands(using_it);
   add_stake_commands(using_it);
+  add_bond_commands(using_it);
+  add_cycle_commands(using_it);
 
   add_generate_commands(program.under("Offline"));
 }

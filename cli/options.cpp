@@ -6,6 +6,7 @@
 #include "cli/secret_input.h"
 #include "client/grpc_node.h"
 #include "client/wallet.h"
+#include "core/address.h"
 
 namespace crosscheck::cli {
 
@@ -29,6 +30,20 @@ Result<std::unique_ptr<client::NodeApi>> NodeOptions::connect() const {
   node::Endpoint endpoint = config->api.grpc;
   if (endpoint.host == "0.0.0.0" || endpoint.host == "::") endpoint.host = "localhost";
   return client::connect(endpoint.text());
+}
+
+void AccountOptions::declare(Command& command) {
+  command.option("address", owner, "By default, that of your key");
+  SigningOptions::declare(command);
+}
+
+Result<Address> AccountOptions::address_of_owner() const {
+  if (!owner.empty()) return parse_address(owner);
+  const auto name = chosen_key();
+  CROSSCHECK_TRY(name);
+  const auto key = client::Wallet(home.keys_folder()).find(*name);
+  CROSSCHECK_TRY(key);
+  return key->address;
 }
 
 Option declare_passphrase_file(Command& command, std::filesystem::path& file) {

@@ -45,6 +45,15 @@ struct SigningOptions : NodeOptions {
   Result<Signing> open() const;
 };
 
+/// The same, and an address to look up.
+struct AccountOptions : SigningOptions {
+  std::string owner;
+
+  void declare(Command& command);
+  /// The address given, or else that of the chosen key.
+  Result<Address> address_of_owner() const;
+};
+
 Option declare_passphrase_file(Command& command, std::filesystem::path& file);
 
 /// Keeps an options struct for the command, and declares the options that its declare() names.

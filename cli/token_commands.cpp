@@ -3,7 +3,6 @@
 #include "cli/options.h"
 #include "client/drafts.h"
 #include "client/queries.h"
-#include "client/wallet.h"
 #include "core/address.h"
 
 namespace crosscheck::cli {
@@ -30,21 +29,8 @@ Result<Report> send_tokens(const SendOptions& options) {
   return report;
 }
 
-struct BalanceOptions : SigningOptions {
-  std::string owner;
-};
-
-Result<Address> balance_owner(const BalanceOptions& options) {
-  if (!options.owner.empty()) return parse_address(options.owner);
-  const auto name = options.chosen_key();
-  CROSSCHECK_TRY(name);
-  const auto key = client::Wallet(options.home.keys_folder()).find(*name);
-  CROSSCHECK_TRY(key);
-  return key->address;
-}
-
-Result<Report> show_balance(const BalanceOptions& options) {
-  const auto owner = balance_owner(options);
+Result<Report> show_balance(const AccountOptions& options) {
+  const auto owner = options.address_of_owner();
   CROSSCHECK_TRY(owner);
   const auto node = options.connect();
   CROSSCHECK_TRY(node);
@@ -84,8 +70,7 @@ void add_token_commands(Command program) {
 
   auto balance =
       program.add({"balance", "Show an account's tokens", "crosscheck balance xc1...\ncrosscheck balance --key alice"});
-  auto& asking = with_options<BalanceOptions>(balance);
-  balance.option("address", asking.owner, "By default, that of your key");
+  auto& asking = with_options<AccountOptions>(balance);
   balance.run([&asking] { return show_balance(asking); });
 }
 

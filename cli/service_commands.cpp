@@ -1,0 +1,74 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/services.h"
+#include "cli/stop_signal.h"
+#include "core/address.h"
+
+namespace crosscheck::cli {
+namespace {
+
+struct ServiceOptions : SigningOptions {
+  node::ServicesConfig config;
+  std::string budget = config.budget.text();
+};
+
+Result<Report> run_service(const ServiceOptions& options) {
+  node::ServicesConfig config = options.config;
+  const auto budget = Amount::parse(options.budget);
+  CROSSCHECK_TRY(budget);
+  config.budget = *budget;
+  if (!config.solver_plugin.empty()) {
+    CROSSCHECK_TRY(node::Endpoint::parse(config.solver_plugin));
+  }
+  // The node need not be up: a service waits for it, as it does through any later outage.
+  auto node = options.connect();
+  CROSSCHECK_TRY(node);
+  const auto key = options.unlock();
+  CROSSCHECK_TRY(key);
+
+  const std::stop_token stop = stop_on_signals();
+  spdlog::set_default_logger(spdlog::stderr_color_mt("crosscheck"));
+  const RunningServices services(options.home, config, std::move(*node), *key);
+  const std::string address = to_text(key->address());
+  CROSSCHECK_TRY(print_report({{{"address", address}, {"budget", budget->text()}},
+                               fmt::format("Working as {}, with a budget of {} for bonds.", address, budget->text())}));
+  while (!wait_for_stop(stop, std::chrono::hours(1))) {
+  }
+  progress(
+      "Stopping. Bonds at risk stay so, and need this service back before their deadlines: see `crosscheck bonds`.");
+  return Report{};
+}
+
+ServiceOptions& add_service(Command& command) {
+  auto& options = with_options<ServiceOptions>(command);
+  command.option("--budget", options.budget, "The most tokens that it may ever move from the balance into bonds")
+      .value_name("AMOUNT");
+  command.run([&options] { return run_service(options); });
+  return options;
+}
+
+}  // namespace
+
+void add_service_commands(Command program) {
+  auto solver =
+      program.add({"solver", "Factorise each cycle's votes, bid the result and defend it, until stopped",
+                   "crosscheck solver --key alice --budget 20000\ncrosscheck solver --plugin 127.0.0.1:7700"});
+  auto& solving = add_service(solver);
+  solving.config.solver = true;
+  solver
+      .option("--plugin", solving.config.solver_plugin, "A program that serves solver.proto, in place of the built-in")
+      .value_name("HOST:PORT");
+
+  auto validator = program.add({"validator", "Recompute bids and challenge false ones, until stopped",
+                                "crosscheck validator --key alice --budget 2000"});
+  add_service(validator).config.validator = true;
+
+  auto attester = program.add({"attester", "Prove that bids' factors are available, and validate them, until stopped",
+                               "crosscheck attester --key alice --budget 5000"});
+  add_service(attester).config.attester = true;
+}
+
+}  // namespace crosscheck::cli

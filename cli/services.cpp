@@ -1,0 +1,44 @@
+#include "cli/services.h"
+
+#include "client/grpc_node.h"
+#include "client/wallet.h"
+#include "solver/als.h"
+#include "workers/plugin.h"
+#include "workers/worker.h"
+
+namespace crosscheck::cli {
+namespace {
+
+workers::Roles roles_of(const node::ServicesConfig& config) {
+  workers::Roles roles{nullptr, config.validator, config.attester, config.claim_delay_blocks};
+  if (config.solver && config.solver_plugin.empty()) roles.solver = std::make_shared<solver::AlternatingLeastSquares>();
+  if (config.solver && !config.solver_plugin.empty()) roles.solver = workers::plugin_algorithm(config.solver_plugin);
+  return roles;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<RunningServices>> RunningServices::start(const node::Home& home,
+                                                                const node::ServicesConfig& config,
+                                                                std::string_view grpc_address) {
+  if (!config.solver && !config.validator && !config.attester) return nullptr;
+  const auto key = client::Wallet(home.keys_folder()).unlock(config.key);
+  if (!key) {
+    return reject(key.error().code, "the services sign with the key {:?}, which must have no passphrase: {}",
+                  config.key, key.error().detail);
+  }
+  auto node = client::connect(grpc_address);
+  CROSSCHECK_TRY(node);
+  return std::make_unique<RunningServices>(home, config, std::move(*node), *key);
+}
+
+RunningServices::RunningServices(const node::Home& home, const node::ServicesConfig& config,
+                                 std::unique_ptr<client::NodeApi> node, const SecretKey& key)
+    : node_(std::move(node)),
+      worker_(std::make_unique<workers::Worker>(*node_, key, home.services_folder(), config.budget,
+                                                workers::services_for(roles_of(config)))),
+      thread_([this](const std::stop_token& stop) { worker_->run(stop); }) {}
+
+RunningServices::~RunningServices() = default;
+
+}  // namespace crosscheck::cli
