@@ -4,7 +4,7 @@ namespace crosscheck::cli {
 
 Report final_report(const client::Final& final, std::string_view what) {
   return {{{"tx", final.id.hex()}, {"height", final.height.value}},
-          fmt::format("{}.\nFinal in block {}, as transaction {}.\n", what, final.height.value, final.id.hex())};
+          fmt::format("{}\nFinal in block {}, as transaction {}\n", what, final.height.value, final.id.hex())};
 }
 
 std::string deadline_text(const v1::GetChainResponse& chain, uint64_t height) {
