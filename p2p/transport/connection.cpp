@@ -1,6 +1,7 @@
 #include "p2p/transport/connection.h"
 
 #include <boost/asio/connect.hpp>
+#include <boost/asio/ssl/error.hpp>
 #include <boost/asio/write.hpp>
 
 #include "core/block.h"
@@ -34,7 +35,8 @@ template <class Next>
 auto Connection::then(Next next) {
   return [self = shared_from_this(), next](const boost::system::error_code& error, const auto&... results) {
     if (error) {
-      self->close(error.message());
+      const bool ended = error == boost::asio::ssl::error::stream_truncated || error == boost::asio::error::eof;
+      self->close(ended ? "it closed the connection" : error.message());
     } else if (!self->closed_) {
       next(results...);
     }
