@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <ranges>
 
 #include "core/text.h"
@@ -39,8 +40,23 @@ std::string printable_lines(std::string_view text) {
   return lines;
 }
 
+/// Boost alone would write 0.95 as 9.5E-1, and an infinity as something that is not JSON.
+std::string json_text(const boost::json::value& value) {
+  if (const double* number = value.if_double()) return std::isfinite(*number) ? fmt::format("{}", *number) : "null";
+  std::vector<std::string> parts;
+  if (const auto* array = value.if_array()) {
+    std::ranges::transform(*array, std::back_inserter(parts), json_text);
+    return fmt::format("[{}]", fmt::join(parts, ","));
+  }
+  if (const auto* object = value.if_object()) {
+    for (const auto& [key, member] : *object) parts.push_back(boost::json::serialize(key) + ':' + json_text(member));
+    return fmt::format("{{{}}}", fmt::join(parts, ","));
+  }
+  return boost::json::serialize(value);
+}
+
 /// printable() writes JSON's own escapes, so the value stays the same.
-std::string json_line(const boost::json::object& object) { return printable(boost::json::serialize(object)) + '\n'; }
+std::string json_line(const boost::json::object& object) { return printable(json_text(object)) + '\n'; }
 
 }  // namespace
 

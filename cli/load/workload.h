@@ -33,7 +33,7 @@ class Workload {
   std::vector<uint32_t> starts_;
 };
 
-/// How many signatures one core signs and checks in a second of its own time, which busy neighbours do not shorten.
+/// How many signatures one core signs and checks in a second of its own time, at the best of ten trials.
 struct SignatureRates {
   double sign = 0;
   double verify = 0;

@@ -110,6 +110,12 @@ TEST(InitCommand, FoundsAChainThatAnotherHomeFollows) {
   founder.json({"send", bob, "7", "--node", relay});
   EXPECT_EQ(text_at(follower.json({"balance"}), "balance"), "7");
 
+  Invocation keyless(User{scratch / "keyless"}.at_home(init_on_loopback({"--genesis", text_at(made, "genesis")})));
+  ASSERT_EQ(keyless.status(), 0);
+  Invocation solving({"node", "--solver", "--home", scratch / "keyless"});
+  EXPECT_EQ(solving.status(), 1);
+  EXPECT_THAT(solving.errors(), HasSubstr("no key named operator"));
+
   producing.process().signal(SIGINT);
   following.process().signal(SIGTERM);
   EXPECT_EQ(producing.status(), 0);
