@@ -100,6 +100,22 @@ size_t StatePage::memory_bytes() const {
   return sizeof(StatePage) + leaves.capacity() * sizeof(StateLeaf) + leaves.size() * typical_key_allocation;
 }
 
+void StatePage::prefetch(const Hash& path) const {
+  const unsigned slot = slot_of(path);
+  for (size_t node = slots + slot; node > 1; node /= 2) {
+    __builtin_prefetch(&nodes[node & ~size_t{1}]);
+    __builtin_prefetch(&nodes[node | 1U].hash.bytes.back());
+  }
+  if (children[slot]) return children[slot]->prefetch(path);
+  // Paths are spread evenly, so the slot's run lies about here.
+  const size_t expected = leaves.size() * slot / slots;
+  for (size_t index = expected - std::min<size_t>(expected, 3); index < std::min(expected + 5, leaves.size());
+       ++index) {
+    __builtin_prefetch(&leaves[index].path);
+    __builtin_prefetch(&leaves[index].hash.bytes.back());
+  }
+}
+
 void StatePage::change(StateLeaf leaf) {
   const auto place = std::ranges::lower_bound(leaves, leaf.path, {}, &StateLeaf::path);
   const bool present = place != leaves.end() && place->path == leaf.path;

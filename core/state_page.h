@@ -70,6 +70,8 @@ struct StatePage {
   /// An estimate, without the children.
   size_t memory_bytes() const;
 
+  /// Starts to fetch what a change at `path` will touch, here and in the loaded pages below.
+  void prefetch(const Hash& path) const;
   /// Inserts, replaces or erases a leaf, and leaves the hashes as they were.
   void change(StateLeaf leaf);
   std::vector<StateLeaf> take_run(unsigned slot);

@@ -126,6 +126,8 @@ void StateTree::apply(std::span<StateLeaf> changes) {
       changes, [](const StateLeaf& leaf) { return unsigned{leaf.path.bytes[0]}; },
       [&](unsigned shard, std::span<StateLeaf> stretch) {
         StatePage& root = shard_root(shard);
+        // A large tree spends more time waiting for memory than hashing, unless the waits overlap.
+        for (const StateLeaf& leaf : stretch) root.prefetch(leaf.path);
         apply_to_page(root, prefix_of(shard), stretch);
         top_[shard_count + shard] = root.root();
         changed.set(shard_count + shard);

@@ -4,6 +4,7 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
 
@@ -51,6 +52,8 @@ rocksdb::ColumnFamilyOptions table_options(Table table, const std::shared_ptr<ro
   options.level_compaction_dynamic_level_bytes = true;
   // Hashes and signatures do not compress, and processor time is scarcer than disk.
   options.compression = rocksdb::kNoCompression;
+  // A block's keys come in order, so each insertion starts its search from the one before.
+  options.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewCappedPrefixTransform(0));
 
   rocksdb::BlockBasedTableOptions files;
   files.block_cache = cache;
@@ -149,6 +152,13 @@ void Database::write_durably(Batch& batch) {
   rocksdb::WriteOptions options;
   options.sync = true;
   throw_unless_ok(rocks_->Write(options, batch.changes_.get()), "write", folder_);
+}
+
+void Database::start_flush() {
+  rocksdb::FlushOptions options;
+  options.wait = false;
+  options.allow_write_stall = true;
+  throw_unless_ok(rocks_->Flush(options, families_), "write", folder_);
 }
 
 }  // namespace crosscheck::node

@@ -63,6 +63,8 @@ class Database {
   /// Survives the end of the process at once, and a power cut after the next durable write.
   void write(Batch& batch);
   void write_durably(Batch& batch);
+  /// Moves the log into tables in the background, so that the next opening need not replay it.
+  void start_flush();
 
  private:
   rocksdb::ColumnFamilyHandle* family(Table table) const { return families_[static_cast<size_t>(table)]; }

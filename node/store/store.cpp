@@ -1,5 +1,7 @@
 #include "node/store/store.h"
 
+#include <algorithm>
+
 #include "contracts/genesis.h"
 
 namespace crosscheck::node {
@@ -10,6 +12,9 @@ namespace {
 constexpr ByteView format_key = "FORMAT";
 constexpr ByteView genesis_key = "GENESIS";
 constexpr ByteView height_key = "HEIGHT";
+
+/// A quiet chain takes long to fill the log, and its many small writes are slow to replay.
+constexpr uint64_t blocks_between_flushes = 4096;
 
 enum class BlockPart : char { body = 'b', certificate = 'c', events = 'e', transaction_ids = 'i', summary = 's' };
 
@@ -45,11 +50,16 @@ void add_transactions(Database::Batch& batch, const CommittedBlock& committed) {
   const Block& block = committed.block;
   invariant(committed.receipts.size() == block.transactions.size(), "each transaction has its receipt");
   Bytes ids;
+  std::vector<std::pair<TransactionId, size_t>> places;
+  for (const SharedTransaction& transaction : block.transactions) {
+    ids.append(transaction->id().view());
+    places.emplace_back(transaction->id(), places.size());
+  }
+  std::ranges::sort(places);
+
   Bytes record;
-  for (size_t index = 0; index < block.transactions.size(); ++index) {
-    const TransactionId& id = block.transactions[index]->id();
-    const v1::Receipt& receipt = committed.receipts[index];
-    ids.append(id.view());
+  for (const auto& [id, place] : places) {
+    const v1::Receipt& receipt = committed.receipts[place];
     record.clear();
     append_little_endian(record, block.height().value);
     receipt.AppendToString(&record);
@@ -188,6 +198,7 @@ Hash Store::write_block(Database::Batch& batch, v1::BlockSummary summary, const 
   batch.put(Table::tree, height_key, view_of(std::span(&written, 1)));
   database_->write_durably(batch);
   last_batch_bytes_ = batch.size_bytes();
+  if ((written.value + 1) % blocks_between_flushes == 0) database_->start_flush();
 
   state_.apply(changes);
   publish(std::move(summary));
