@@ -1,0 +1,10 @@
+find_package(benchmark REQUIRED)
+
+# Each NAME_bench.cpp is a program, built on request: ninja -C build NAME_bench.
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE node benchmark::benchmark_main)
+  target_precompile_headers(${name} REUSE_FROM precompiled)
+endforeach()
