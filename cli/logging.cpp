@@ -1,5 +1,6 @@
 #include "cli/logging.h"
 
+#include <grpc/support/log.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
@@ -24,6 +25,8 @@ void log_as_progress() {
   spdlog::set_default_logger(std::make_shared<spdlog::logger>("", std::make_shared<ProgressSink>()));
   spdlog::set_formatter(
       std::make_unique<spdlog::pattern_formatter>("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc, ""));
+  // gRPC would print its own long account of a fault that the caller reports in one line.
+  gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
 }
 
 }  // namespace crosscheck::cli

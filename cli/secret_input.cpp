@@ -3,7 +3,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <algorithm>
 #include <iostream>
 
 #include "core/files.h"
@@ -17,26 +17,23 @@ constexpr size_t max_secret_bytes = 4096;
 
 bool has_terminal() { return isatty(STDIN_FILENO) == 1; }
 
-/// Reads a line without showing it. Ctrl-C interrupts the read, so that the terminal gets its echo back.
+/// Reads a line without showing it. Ctrl-C ends the line and not the process, so that the terminal gets its echo back.
 Result<std::string> ask_unseen(std::string_view question) {
-  struct sigaction interrupt{};
-  struct sigaction earlier{};
-  interrupt.sa_handler = [](int) {};
-  sigaction(SIGINT, &interrupt, &earlier);
   termios normal{};
   tcgetattr(STDIN_FILENO, &normal);
   termios silent = normal;
-  silent.c_lflag &= ~tcflag_t{ECHO};
+  silent.c_lflag = (normal.c_lflag | ICANON) & ~tcflag_t{ECHO | ISIG};
+  silent.c_cc[VEOL] = normal.c_cc[VINTR];
   tcsetattr(STDIN_FILENO, TCSANOW, &silent);
 
   std::cerr << question << ": ";
-  std::string line;
-  const bool answered = std::getline(std::cin, line).good();
+  std::string line(max_secret_bytes, '\0');
+  line.resize(std::max<ssize_t>(0, read(STDIN_FILENO, line.data(), line.size())));
   std::cerr << '\n';
 
   tcsetattr(STDIN_FILENO, TCSANOW, &normal);
-  sigaction(SIGINT, &earlier, nullptr);
-  if (!answered) return reject(Code::not_allowed, "cancelled, and nothing has changed");
+  if (!line.ends_with('\n')) return reject(Code::not_allowed, "cancelled, and nothing has changed");
+  line.pop_back();
   return line;
 }
 
