@@ -8,6 +8,7 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <unistd.h>
 
+#include <future>
 #include <semaphore>
 
 #include "core/item.h"
