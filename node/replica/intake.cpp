@@ -55,7 +55,8 @@ void Intake::from_peer(p2p::PeerId peer, std::vector<Arrival> arrivals, Origin o
       const SharedTransaction& transaction = *checked[index];
       listener_->checked(leaves[index], transaction);
       // A refusal is no fault of the peer's: its mempool and its height may differ from this node's.
-      if (origin != Origin::final_block && !chain_->has_included(transaction->id())) admit(transaction, peer);
+      if (origin != Origin::final_block && !chain_->has_included(transaction->id()))
+        std::ignore = admit(transaction, peer);
     }
     if (done) done();
   };

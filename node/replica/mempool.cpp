@@ -131,7 +131,8 @@ void Mempool::erase(Entries::iterator entry) {
   by_expiry_.erase({transaction.expiry(), entry->first});
   if (transaction.fee() != Amount{}) {
     const auto pending = pending_fees_.find(transaction.sender());
-    if ((pending->second -= transaction.fee()) == Amount{}) pending_fees_.erase(pending);
+    pending->second -= transaction.fee();
+    if (pending->second == Amount{}) pending_fees_.erase(pending);
   }
   size_bytes_ -= transaction.size_bytes();
   entries_.erase(entry);

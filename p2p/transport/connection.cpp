@@ -56,8 +56,7 @@ void Connection::dial(const NodeId& expected, const std::string& host, uint16_t 
 
 void Connection::shake_hands() {
   boost::system::error_code error;
-  stream_.next_layer().set_option(boost::asio::ip::tcp::no_delay(true), error);
-  if (error) return close(error.message());
+  if (stream_.next_layer().set_option(boost::asio::ip::tcp::no_delay(true), error)) return close(error.message());
   using Role = boost::asio::ssl::stream_base;
   stream_.async_handshake(dialled_ ? Role::client : Role::server, then([this] { greet(); }));
 }
@@ -165,7 +164,7 @@ void Connection::close(const std::string& reason) {
   // The owner is about to let go of it.
   const auto self = shared_from_this();
   boost::system::error_code ignored;
-  stream_.next_layer().close(ignored);
+  std::ignore = stream_.next_layer().close(ignored);
   resolver_.cancel();
   pause_.cancel();
   owner_->closed(*this, reason);
