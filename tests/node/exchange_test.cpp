@@ -150,6 +150,7 @@ TEST_F(Exchanging, ACrashRightAfterItsBlockDoesNotLoseADocument) {
 
 TEST_F(Exchanging, ANodeThatWasDownFetchesEveryDocumentThatItMissed) {
   std::vector<Bytes> documents;
+  documents.reserve(900);
   for (int number = 0; number < 900; ++number) documents.push_back(std::to_string(number));
   const auto transaction = StoredChain::posting(documents);
   // Nobody ever publishes the first hundred.

@@ -35,6 +35,7 @@ ChunkedMatrix ChunkedMatrix::make(uint32_t rows, int32_t seed) {
   std::vector<int32_t> factors(size_t{rows} * chunked_width);
   std::iota(factors.begin(), factors.end(), seed);
   std::vector<SumNode> leaves;
+  leaves.reserve(rows);
   for (size_t row = 0; row < rows; ++row) {
     leaves.push_back(scoring::factor_leaf(std::span(factors).subspan(row * chunked_width, chunked_width)).value());
   }
@@ -158,6 +159,7 @@ SharedCommit StoredChain::list_matrices(const ChunkedMatrix* u, const ChunkedMat
 void StoredChain::submit(std::vector<v1::Transaction> transactions, Done done) {
   const std::scoped_lock lock(mutex_);
   std::vector<SubmitResult> results;
+  results.reserve(transactions.size());
   for (const v1::Transaction& wire : transactions) results.push_back({transaction_id(wire.body()), admit(wire)});
   done(std::move(results));
   submitted_.notify_all();
