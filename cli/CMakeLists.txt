@@ -1,5 +1,5 @@
 crosscheck_library(cli EXCLUDE "^main.cpp$" LINKS node workers lab)
-set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS CROSSCHECK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(cli PRIVATE CROSSCHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(crosscheck main.cpp)
 target_link_libraries(crosscheck PRIVATE cli)

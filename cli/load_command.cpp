@@ -80,8 +80,8 @@ class LoadRun {
         }
       }
     };
-    std::vector<std::jthread> signers;
-    for (unsigned core = 0; core < core_count(); ++core) signers.emplace_back(sign);
+    std::vector<std::jthread> signers(core_count());
+    for (std::jthread& signer : signers) signer = std::jthread(sign);
     signers.clear();
     signed_ += ballots;
     return batches;

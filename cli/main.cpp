@@ -4,7 +4,7 @@
 namespace crosscheck::cli {
 namespace {
 
-void add_all_commands(Command program) {
+void add_all_commands(const Command& program) {
   const Command running = program.under("Running a network");
   add_init_command(running);
   add_node_command(running);

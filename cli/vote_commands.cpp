@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include "cli/chain_reports.h"
 #include "cli/commands.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <thread>
+
 #include "cli/demo/cheats.h"
 #include "cli/demo/crowd.h"
 #include "cli/demo/devnet.h"

@@ -54,6 +54,7 @@ void fire(std::span<const std::unique_ptr<client::NodeApi>> nodes, std::span<v1:
     }
   };
   std::vector<std::jthread> lanes;
+  lanes.reserve(limits.lanes);
   for (size_t lane = 0; lane < limits.lanes; ++lane)
     lanes.emplace_back(run_lane, std::ref(*nodes[lane % nodes.size()]));
   lanes.clear();

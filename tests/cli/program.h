@@ -5,6 +5,9 @@
 #include <boost/json/value.hpp>
 #include <gmock/gmock.h>
 
+#include <fstream>
+#include <thread>
+
 #include "cli/demo/devnet.h"
 #include "client/sending.h"
 #include "tests/support/scratch_folder.h"

@@ -4,6 +4,9 @@
 
 #include <gmock/gmock.h>
 
+#include <deque>
+#include <set>
+
 #include "client/drafts.h"
 #include "client/grpc_node.h"
 #include "contracts/admission.h"
@@ -130,6 +133,7 @@ TEST_F(Sending, ResendsOnlyWhatIsOpenWithItsDocumentsAndAnswersInOrder) {
 
 TEST_F(Sending, PacksAnyNumberOfMessagesIntoWellFormedTransactions) {
   std::vector<v1::Vote> votes;
+  votes.reserve(20'000);
   for (int index = 0; index < 20'000; ++index)
     votes.push_back(vote_on(item_id("a"), item_id(std::to_string(index)), -1));
   std::vector<Draft> drafts = ballot_drafts(key, votes);

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <future>
+
 #include "client/key_file.h"
 #include "core/files.h"
 #include "tests/support/scratch_folder.h"

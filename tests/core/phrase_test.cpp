@@ -5,6 +5,8 @@
 #include <boost/json/parse.hpp>
 #include <gmock/gmock.h>
 
+#include <ranges>
+
 #include "core/files.h"
 #include "tests/support/shared_data.h"
 
