@@ -2,5 +2,7 @@ crosscheck_library(cli EXCLUDE "^main.cpp$" LINKS node workers lab)
 target_compile_definitions(cli PRIVATE CROSSCHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(crosscheck main.cpp)
-target_link_libraries(crosscheck PRIVATE cli)
+# mimalloc takes the place of malloc, which a node under load calls several times for each vote.
+find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+target_link_libraries(crosscheck PRIVATE ${MIMALLOC_LIBRARY} cli)
 target_precompile_headers(crosscheck REUSE_FROM precompiled)

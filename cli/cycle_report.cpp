@@ -185,7 +185,7 @@ Report cycle_report(const v1::GetChainResponse& chain, const v1::GetCycleRespons
         {"Stakers", fmt::format("{} of {} paid, {} tokens in all", cycle.claimed_rows(), cycle.rows(), paid)});
   }
   if (cycle.cleared() && cycle.rows() > 0)
-    facts.push_back({"Details", "cleared from the state, since the claim wait is over"});
+    facts.push_back({"Details", "cleared from the state, since history_blocks have passed"});
   Report report{{{"cycle", cycle.number()},
                  {"height", state.height()},
                  {"stage", words(cycle.stage())},

@@ -103,6 +103,7 @@ FactorDownload::FactorDownload(const scoring::MatrixRoot& root) : root_(root), m
 Verdict FactorDownload::fetch(NodeApi& node) {
   v1::GetFactorsRequest request;
   request.set_root(root_.node.hash.str());
+  request.set_rows(root_.rows);
   for (auto index = missing_.begin(); index != missing_.end();) {
     request.set_index(*index);
     const auto answer = node.call(request);

@@ -58,7 +58,8 @@ int erase_record(StateDraft& state, const v1::Cycle& cycle, uint32_t place) {
 }  // namespace
 
 bool clear_some(Context& context, v1::Cycle& cycle) {
-  if (owes_rewards(cycle) || context.height.value < cycle.deadline()) return false;
+  if (owes_rewards(cycle) || context.height.value < cycle.deadline() + cycle.parameters().history_blocks())
+    return false;
   cycle.set_cleared(true);
   constexpr int keys_per_block = 256;
   for (int keys = 0; keys < keys_per_block; cycle.set_cleared_records(cycle.cleared_records() + 1)) {

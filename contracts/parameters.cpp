@@ -15,12 +15,14 @@ Verdict check_parameters(const v1::Parameters& parameters) {
   // A worker learns of a stage from the block that starts it, and its answer can only be in a later one.
   constexpr uint64_t least_blocks = 2;
   constexpr uint64_t most_blocks = UINT32_MAX;
+  // A full block, with its certificates, must fit one message between peers.
+  constexpr uint64_t most_block_bytes = 16U << 20U;
   constexpr uint64_t most_amount = Amount::tokens(1'000'000'000).units;
   constexpr uint64_t most_fee = Amount::tokens(1'000).units;
   for (const auto& [name, value, least, most] : std::initializer_list<Bound>{
            {"block_interval_ms", given.block_interval_ms(), 1, 600'000},
            {"transaction_lifetime", given.transaction_lifetime(), least_blocks, 100'000},
-           {"max_block_bytes", given.max_block_bytes(), 2 * max_transaction_bytes, 64U << 20U},
+           {"max_block_bytes", given.max_block_bytes(), 2 * max_transaction_bytes, most_block_bytes},
            {"voting_blocks", given.voting_blocks(), least_blocks, most_blocks},
            {"reveal_blocks", given.reveal_blocks(), least_blocks, most_blocks},
            {"bid_blocks", given.bid_blocks(), least_blocks, most_blocks},
@@ -31,6 +33,7 @@ Verdict check_parameters(const v1::Parameters& parameters) {
            {"move_blocks", given.move_blocks(), least_blocks, most_blocks},
            {"claim_wait_blocks", given.claim_wait_blocks(), least_blocks, most_blocks},
            {"withdrawal_blocks", given.withdrawal_blocks(), least_blocks, most_blocks},
+           {"history_blocks", given.history_blocks(), 0, most_blocks},
            {"staker_pool", given.staker_pool(), 0, most_amount},
            {"max_yield", given.max_yield(), 0, scoring::full_grade},
            {"solver_reward", given.solver_reward(), 0, most_amount},

@@ -20,25 +20,25 @@ struct Table {
     return bytes;
   }
 
-  static Record decode(Bytes bytes) {
-    if constexpr (std::is_same_v<Record, Bytes>) {
-      return bytes;
-    } else {
-      Record record;
-      invariant(record.ParseFromString(bytes), "a stored record decodes");
-      return record;
-    }
+  static Record decode(const Bytes& bytes) {
+    Record record;
+    invariant(record.ParseFromString(bytes), "a stored record decodes");
+    return record;
   }
 
   std::optional<Record> find(const StateReader& state, const Parts&... parts) const {
-    auto bytes = state.get(key(parts...));
-    return bytes ? std::optional(decode(std::move(*bytes))) : std::nullopt;
+    if constexpr (std::is_same_v<Record, Bytes>) {
+      return state.get(key(parts...));
+    } else {
+      const auto bytes = state.get(key(parts...));
+      return bytes ? std::optional(decode(*bytes)) : std::nullopt;
+    }
   }
 
   /// An absent record reads as all zeros.
   Record get(const StateReader& state, const Parts&... parts) const {
-    auto bytes = state.get(key(parts...));
-    return bytes ? decode(std::move(*bytes)) : Record();
+    auto record = find(state, parts...);
+    return record ? std::move(*record) : Record();
   }
 
   void put(StateDraft& state, const Parts&... parts, Bytes bytes) const {

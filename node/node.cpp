@@ -34,12 +34,6 @@ Result<NodeSettings> read_node_settings(const Home& home) {
   CROSSCHECK_TRY(node_key);
   const auto secret = p2p::NodeSecret::parse(*node_key);
   if (!secret) return reject(Code::file_error, "{} must hold 32 bytes, as hex", home.node_key_file().string());
-  // The other half is room for the header, the certificates and the encoding.
-  if (constexpr size_t most = p2p::max_message_bytes(p2p::Channel::blocks) / 2;
-      genesis->parameters().max_block_bytes() > most) {
-    return reject(Code::out_of_range, "{}: max_block_bytes may be {} at most, or peers could not fetch a full block",
-                  home.genesis_file().string(), most);
-  }
 
   p2p::TransportSettings transport{genesis->chain_id(), *secret, config->peers.listen.host, config->peers.listen.port};
   for (const PersistentPeer& peer : config->peers.persistent) {

@@ -1,0 +1,1 @@
+crosscheck_tests(contracts LINKS test_support)

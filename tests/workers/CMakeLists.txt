@@ -1,0 +1,2 @@
+# The demo's cheats are the opponents here.
+crosscheck_tests(workers LINKS test_support cli)
