@@ -6,7 +6,7 @@
 
 namespace crosscheck::consensus {
 
-/// A file whose changes are on the disk when each call returns. A disk fault throws.
+/// A file whose changes can be read at once, and outlast a power cut once synced. A disk fault throws.
 class DurableFile {
  public:
   virtual ~DurableFile() = default;
@@ -15,9 +15,10 @@ class DurableFile {
   virtual std::string name() const = 0;
   /// Nothing if it does not exist. Writing creates it.
   virtual std::optional<Bytes> read() const = 0;
-  /// Writes at `offset`. A crash may leave any part of it unwritten, unless it lies within one sector.
+  /// Writes at `offset`. Until sync() returns, a power cut may leave any of its sectors unwritten.
   virtual void write(uint64_t offset, ByteView bytes) = 0;
   virtual void truncate(uint64_t size_bytes) = 0;
+  virtual void sync() = 0;
 };
 
 /// Wraps a record in its length and checksums.

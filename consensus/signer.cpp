@@ -11,6 +11,9 @@ Signer::Signer(const SecretKey& key, std::string chain_id, DurableFile& record, 
     save_record(std::nullopt);
   } else if (!load_record(*contents)) {
     halt("is damaged, or belongs to another key or chain");
+  } else {
+    // The last run may have been killed between its write and its sync, and that statement is about to be signed.
+    record.sync();
   }
 }
 
@@ -69,6 +72,7 @@ void Signer::save_record(const std::optional<Standing>& standing) {
   invariant(sector.size() <= sector_bytes, "a signing record fits in a sector");
   sector.resize(sector_bytes);
   record_->write(0, sector);
+  record_->sync();
   standing_ = standing;
 }
 

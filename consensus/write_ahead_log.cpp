@@ -28,12 +28,16 @@ Result<Sightings> WriteAheadLog::recover(Height height) {
   height_ = height;
   size_bytes_ = framed.good_bytes;
   if (size_bytes_ < contents.size()) file_->truncate(size_bytes_);
+  // The last run may have been killed before it synced what has just been read.
+  if (!contents.empty()) file_->sync();
   return sightings;
 }
 
 void WriteAheadLog::append(Height height, Sightings sightings) {
   if (height_ != height) {
+    // Synced apart, since old records behind a torn one would pass for damage.
     file_->truncate(0);
+    file_->sync();
     height_ = height;
     size_bytes_ = 0;
   }
@@ -43,6 +47,7 @@ void WriteAheadLog::append(Height height, Sightings sightings) {
   for (Bytes& block : sightings.blocks) record.add_blocks(std::move(block));
   const Bytes frame = frame_record(record.SerializeAsString());
   file_->write(size_bytes_, frame);
+  file_->sync();
   size_bytes_ += frame.size();
 }
 

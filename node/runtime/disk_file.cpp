@@ -28,13 +28,13 @@ void DiskFile::write(uint64_t offset, ByteView bytes) {
     bytes.remove_prefix(written);
     offset += written;
   }
-  require(fdatasync(descriptor()) == 0, "sync");
 }
 
 void DiskFile::truncate(uint64_t size_bytes) {
   require(ftruncate(descriptor(), static_cast<off_t>(size_bytes)) == 0, "truncate");
-  require(fdatasync(descriptor()) == 0, "sync");
 }
+
+void DiskFile::sync() { require(fdatasync(descriptor()) == 0, "sync"); }
 
 int DiskFile::descriptor() {
   if (descriptor_ >= 0) return descriptor_;

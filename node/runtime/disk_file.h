@@ -18,6 +18,7 @@ class DiskFile final : public consensus::DurableFile {
   std::optional<Bytes> read() const override;
   void write(uint64_t offset, ByteView bytes) override;
   void truncate(uint64_t size_bytes) override;
+  void sync() override;
 
  private:
   /// Opens it for writing on first use, and makes its name durable.
