@@ -13,6 +13,11 @@ struct SubmitResult {
   Verdict verdict;
 };
 
+/// For a transaction that the mempool took and no longer holds. Sending it again brings either a place or the reason.
+inline Error dropped_error() {
+  return {Code::busy, "this node has dropped the transaction, though another may still hold it: send it again"};
+}
+
 struct NodeStatus {
   bool catching_up = false;
   uint32_t peers = 0;
@@ -25,6 +30,7 @@ class Submitter {
  public:
   using Done = std::function<void(std::vector<SubmitResult>)>;
   using CommitListener = std::function<void(const SharedCommit&)>;
+  using DropListener = std::function<void(const std::vector<TransactionId>&)>;
 
   virtual ~Submitter() = default;
 
@@ -33,6 +39,8 @@ class Submitter {
   virtual void submit(std::vector<v1::Transaction> transactions, Done done) = 0;
   /// Only before the node starts. The listener hears of each block once the store holds it.
   virtual void on_commit(CommitListener listener) = 0;
+  /// Likewise. The listener hears of accepted transactions that have left the mempool other than in a block.
+  virtual void on_drop(DropListener listener) = 0;
   virtual NodeStatus status() const = 0;
 };
 

@@ -16,6 +16,8 @@ WaitingRoom::WaitingRoom(Store& store, Submitter& submitter, Exchange& exchange,
       queue_(std::make_shared<TaskQueue>(1, std::move(on_exception))) {
   submitter.on_commit(
       [this, queue = queue_](const SharedCommit& commit) { queue->post([this, commit] { committed(*commit); }); });
+  submitter.on_drop(
+      [this, queue = queue_](const std::vector<TransactionId>& ids) { queue->post([this, ids] { dropped(ids); }); });
 }
 
 void WaitingRoom::stop() {
@@ -131,19 +133,30 @@ void WaitingRoom::end_submission(Ticket ticket) {
   waiting.call->finish();
 }
 
+void WaitingRoom::settle(const TransactionId& id, const std::function<void(v1::Submission&)>& fill) {
+  const auto [first, last] = seats_.equal_range(id);
+  for (auto seat = first; seat != last; ++seat) {
+    const auto [ticket, index] = seat->second;
+    Submission& waiting = submissions_.at(ticket);
+    fill(*waiting.call->response<v1::SubmitResponse>().mutable_submissions(index));
+    if (--waiting.not_final == 0) end_submission(ticket);
+  }
+  seats_.erase(first, last);
+}
+
+void WaitingRoom::dropped(const std::vector<TransactionId>& ids) {
+  for (const TransactionId& id : ids) {
+    settle(id, [](v1::Submission& submission) { *submission.mutable_refusal() = to_failure(dropped_error()); });
+  }
+}
+
 void WaitingRoom::committed(const CommittedBlock& committed) {
   const Height height = committed.block.height();
   for (size_t place = 0; place < committed.block.transactions.size() && !seats_.empty(); ++place) {
-    const auto [first, last] = seats_.equal_range(committed.block.transactions[place]->id());
-    for (auto seat = first; seat != last; ++seat) {
-      const auto [ticket, index] = seat->second;
-      Submission& waiting = submissions_.at(ticket);
-      v1::Submission& submission = *waiting.call->response<v1::SubmitResponse>().mutable_submissions(index);
+    settle(committed.block.transactions[place]->id(), [&committed, place](v1::Submission& submission) {
       *submission.mutable_receipt() = committed.receipts[place];
-      submission.set_height(height.value);
-      if (--waiting.not_final == 0) end_submission(ticket);
-    }
-    seats_.erase(first, last);
+      submission.set_height(committed.block.height().value);
+    });
   }
   while (!status_waits_.empty() && status_waits_.begin()->first.first <= height) {
     end_status_wait(StatusKey(status_waits_.begin()->first));

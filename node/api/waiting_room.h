@@ -53,7 +53,10 @@ class WaitingRoom {
   void judged(Ticket ticket, const std::vector<SubmitResult>& results);
   void explain_refusal(const TransactionId& id, const Error& error, v1::Submission& submission) const;
   void end_submission(Ticket ticket);
+  /// Ends the wait for one transaction, with `fill` applied to each answer that names it.
+  void settle(const TransactionId& id, const std::function<void(v1::Submission&)>& fill);
   void committed(const CommittedBlock& committed);
+  void dropped(const std::vector<TransactionId>& ids);
 
   Store* store_;
   Submitter* submitter_;

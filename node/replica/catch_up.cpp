@@ -11,12 +11,14 @@ constexpr p2p::Time final_block_timeout{2000};
 constexpr p2p::Time consensus_grace{100};
 /// A busy node trails its fastest peer by a block or two without being behind in any sense that matters.
 constexpr uint64_t tolerated_lag_blocks = 2;
+constexpr uint64_t max_window_blocks = 32;
+/// What a peer queues on the blocks channel before it drops any.
+constexpr size_t max_early_bytes = 2 * p2p::max_message_bytes(p2p::Channel::blocks);
 
 }  // namespace
 
 void CatchUp::peer_at(p2p::PeerId peer, Height height) {
-  // A newcomer ranks below any peer that has answered promptly, so reconnecting gains a liar nothing.
-  Peer& known = peers_.try_emplace(peer, Peer{height, final_block_timeout / 2}).first->second;
+  Peer& known = peers_.try_emplace(peer, Peer{height, ++turns_}).first->second;
   known.height = std::max(known.height, height);
 }
 
@@ -26,11 +28,21 @@ void CatchUp::peer_down(p2p::PeerId peer) {
 }
 
 Verdict CatchUp::take(p2p::PeerId peer, v1::FinalBlock& answer, p2p::Time now) {
+  const Height height{answer.certificate().height()};
+  const Height next = chain_->tip().next_height();
+  const bool asked = request_ && request_->peer == peer && height <= request_->last_asked;
+  if (asked && height > next) keep_early(answer);
+  if (pending_ || height != next) return {};
+  CROSSCHECK_TRY(assemble(peer, answer));
+  if (asked) judge(peers_.at(peer), now - request_->since.value_or(now));
+  return {};
+}
+
+Verdict CatchUp::assemble(p2p::PeerId peer, v1::FinalBlock& answer) {
   const consensus::Tip& tip = chain_->tip();
   v1::Certificate& certificate = *answer.mutable_certificate();
-  if (pending_ || certificate.height() != tip.next_height().value) return {};
   v1::Block block;
-  if (!block.ParseFromString(answer.block())) return reject(Code::malformed, "it sent a malformed block");
+  CROSSCHECK_TRY(parse_from_peer(answer.block(), block));
   CROSSCHECK_TRY(consensus::verify_certificate(tip.chain_id, tip.producers, tip.next_height(),
                                                header_hash(block.header()), certificate));
   certificate.DiscardUnknownFields();
@@ -49,10 +61,38 @@ Verdict CatchUp::take(p2p::PeerId peer, v1::FinalBlock& answer, p2p::Time now) {
   std::erase_if(arrivals, [&](const Intake::Arrival& arrival) { return !assembly->lacks(arrival.leaf); });
   pending_ = Pending{std::move(*assembly), std::move(certificate)};
   if (!arrivals.empty()) intake_->from_peer(peer, std::move(arrivals), Origin::final_block);
-
-  if (request_ && request_->peer == peer) peers_.at(peer).delay = now - request_->sent;
-  request_.reset();
   return {};
+}
+
+void CatchUp::keep_early(v1::FinalBlock& answer) {
+  const size_t size_bytes = answer.ByteSizeLong();
+  const Height height{answer.certificate().height()};
+  if (request_->early_bytes + size_bytes > max_early_bytes) return;
+  if (request_->early.try_emplace(height, std::move(answer)).second) request_->early_bytes += size_bytes;
+}
+
+bool CatchUp::take_early(p2p::Time now) {
+  if (!request_ || request_->early.empty() || request_->early.begin()->first > chain_->tip().next_height())
+    return false;
+  v1::FinalBlock answer = std::move(request_->early.extract(request_->early.begin()).mapped());
+  request_->early_bytes -= answer.ByteSizeLong();
+  const p2p::PeerId peer = request_->peer;
+  if (const Verdict verdict = take(peer, answer, now); !verdict) {
+    peer_down(peer);
+    network_->disconnect(peer, verdict.error().detail);
+  }
+  return true;
+}
+
+void CatchUp::judge(Peer& peer, p2p::Time delay) {
+  const uint64_t widest =
+      std::clamp<uint64_t>(max_early_bytes / 2 / chain_->parameters().max_block_bytes(), 1, max_window_blocks);
+  const bool prompt = delay < final_block_timeout / 2;
+  peer = {.height = peer.height,
+          .turn = ++turns_,
+          .delay = prompt ? std::optional(delay) : std::nullopt,
+          .timed_out = delay >= final_block_timeout,
+          .window = prompt ? std::min(2 * peer.window, widest) : 1};
 }
 
 void CatchUp::offer(const Hash& leaf, const SharedTransaction& transaction) {
@@ -73,41 +113,56 @@ std::optional<CatchUp::Final> CatchUp::take_complete() {
 void CatchUp::committed(bool fetched) {
   fetched_latest_ = fetched;
   behind_since_.reset();
-  request_.reset();
   pending_.reset();
+  if (request_ && request_->last_asked <= chain_->tip().height) request_.reset();
+  if (request_) request_->since.reset();
 }
 
 p2p::Time CatchUp::advance(p2p::Time now, bool nearly_there) {
-  if (request_) {
-    if (now < request_->sent + final_block_timeout) return request_->sent + final_block_timeout;
-    peers_.at(request_->peer).delay += final_block_timeout;
+  if (take_early(now)) return now;
+  if (request_ && !pending_ && now >= request_->since.value_or(now) + final_block_timeout) {
+    judge(peers_.at(request_->peer), final_block_timeout);
     request_.reset();
   }
   const auto peer = best_peer();
-  if (pending_ || !peer) return p2p::Time::max();
-  behind_since_ = behind_since_.value_or(now);
-  if (nearly_there && now < *behind_since_ + consensus_grace) return *behind_since_ + consensus_grace;
+  // A liar is ahead of everyone, and so is asked first at each height. That must not keep a sound peer waiting.
+  if (request_ && peer && peers_.at(request_->peer).timed_out && !peers_.at(*peer).timed_out) request_.reset();
+  if (!request_) {
+    if (pending_ || !peer) return p2p::Time::max();
+    behind_since_ = behind_since_.value_or(now);
+    if (nearly_there && now < *behind_since_ + consensus_grace) return *behind_since_ + consensus_grace;
+    request_ = Request{*peer, chain_->tip().height};
+  }
+  fill_window();
+  request_->since = request_->since.value_or(now);
+  return pending_ ? p2p::Time::max() : *request_->since + final_block_timeout;
+}
 
-  v1::PeerMessage message;
-  message.mutable_final_block_request()->set_height(chain_->tip().next_height().value);
-  network_->send(*peer, p2p::Channel::consensus, share(message));
-  request_ = Request{*peer, now};
-  return now + final_block_timeout;
+void CatchUp::fill_window() {
+  const Peer& peer = peers_.at(request_->peer);
+  Height& asked = request_->last_asked;
+  while (asked < chain_->tip().height + peer.window && asked + 1 < peer.height) {
+    asked = asked + 1;
+    v1::PeerMessage message;
+    message.mutable_final_block_request()->set_height(asked.value);
+    network_->send(request_->peer, p2p::Channel::consensus, share(message));
+  }
 }
 
 bool CatchUp::is_behind() const {
   return fetched_latest_ && std::ranges::any_of(peers_ | std::views::values, [this](const Peer& peer) {
-           return peer.delay < final_block_timeout && peer.height > chain_->tip().next_height() + tolerated_lag_blocks;
+           return !peer.timed_out && peer.height > chain_->tip().next_height() + tolerated_lag_blocks;
          });
 }
 
 std::optional<p2p::PeerId> CatchUp::best_peer() const {
   std::optional<p2p::PeerId> best;
-  p2p::Time least = p2p::Time::max();
+  std::pair least{p2p::Time::max(), UINT64_MAX};
   for (const auto& [id, peer] : peers_) {
-    if (peer.height <= chain_->tip().next_height() || peer.delay >= least) continue;
+    const std::pair rank{peer.delay.value_or(p2p::Time::max()), peer.turn};
+    if (peer.height <= chain_->tip().next_height() || rank >= least) continue;
     best = id;
-    least = peer.delay;
+    least = rank;
   }
   return best;
 }

@@ -47,6 +47,8 @@ struct Environment {
   /// None on a node that only follows.
   consensus::Signer* signer = nullptr;
   std::function<void(const SharedCommit&)> on_commit;
+  /// Hears of transactions that were accepted, and have left the mempool other than in a block.
+  std::function<void(const std::vector<TransactionId>&)> on_drop;
 };
 
 }  // namespace crosscheck::node

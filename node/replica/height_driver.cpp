@@ -77,6 +77,7 @@ Verdict HeightDriver::hear(p2p::PeerId peer, const consensus::Signed& message) {
 p2p::Time HeightDriver::advance() {
   // Running a block takes a while, and the timers must not count that against messages that came meanwhile.
   const p2p::Time now = clock_->steady();
+  if (tip_->height == Height{0}) follow_clock_to_genesis(now);
   for (Block& block : fetcher_.take_complete()) check(std::move(block));
   const p2p::Time next_date = release_early_blocks();
   run_effects();
@@ -188,6 +189,16 @@ p2p::Time HeightDriver::release_early_blocks() {
     feed(consensus::BlockChecked{hash, candidates_.at(hash).builder});
   }
   return p2p::Time::max();
+}
+
+/// The wait for the first block has no bound, so it must shorten if a slow clock is put right meanwhile.
+void HeightDriver::follow_clock_to_genesis(p2p::Time now) {
+  const p2p::Time due = now + p2p::Time{std::max<int64_t>(tip_->earliest_next_time_ms() - clock_->wall_ms(), 0)};
+  if (due >= due_) return;
+  for (const auto& [time, timer] : std::exchange(timers_, {})) {
+    timers_.emplace(timer.step == Step::propose ? time - (due_ - due) : time, timer);
+  }
+  due_ = due;
 }
 
 void HeightDriver::fire_timers(p2p::Time now) {

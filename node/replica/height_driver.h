@@ -60,6 +60,7 @@ class HeightDriver {
   void hold(Candidate candidate, p2p::SharedBytes outline);
   void build_if_due();
   p2p::Time release_early_blocks();
+  void follow_clock_to_genesis(p2p::Time now);
   void fire_timers(p2p::Time now);
   void write_log();
   void publish();

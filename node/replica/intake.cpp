@@ -34,6 +34,10 @@ void Intake::from_client(std::vector<v1::Transaction> transactions, Submitter::D
         verdict = admit(*checked[index], std::nullopt);
       }
     }
+    // One that waited already, or came early in the batch, may have made way since.
+    for (SubmitResult& result : results) {
+      if (result.verdict && !mempool_->contains(result.id)) result.verdict = std::unexpected(dropped_error());
+    }
     done(std::move(results));
   };
   signatures_->check(std::move(unchecked), Origin::client, std::move(finish));

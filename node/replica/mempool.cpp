@@ -29,9 +29,9 @@ Verdict Mempool::add(const SharedTransaction& transaction, const Admission& admi
   if (!has_room(rank, transaction->size_bytes())) {
     return reject(Code::busy, "the mempool is full: send it again later, or with a higher fee");
   }
-  if (rival) erase(*rival);
+  if (rival) drop(*rival);
   insert(rank, {transaction, slot, blocks_seen_});
-  while (size() > limits_.transactions || size_bytes_ > limits_.bytes) erase(std::prev(entries_.end()));
+  while (size() > limits_.transactions || size_bytes_ > limits_.bytes) drop(std::prev(entries_.end()));
   return {};
 }
 
@@ -45,7 +45,7 @@ void Mempool::committed(const Block& block, const Admission& admission) {
     }
   }
   while (!by_expiry_.empty() && by_expiry_.begin()->first <= block.height()) {
-    erase(entries_.find(by_expiry_.begin()->second));
+    drop(entries_.find(by_expiry_.begin()->second));
   }
   recheck_in_turn(admission);
 }
@@ -85,7 +85,7 @@ bool Mempool::survives_recheck(Entries::iterator entry, const Admission& admissi
   if (entry->first.lane == Lane::ordinary ? admission.check_fee(transaction) : admission.dry_run(transaction)) {
     return true;
   }
-  erase(entry);
+  drop(entry);
   return false;
 }
 
@@ -122,6 +122,11 @@ void Mempool::insert(const Rank& rank, Entry entry) {
   by_expiry_.emplace(transaction.expiry(), rank);
   if (transaction.fee() != Amount{}) pending_fees_[transaction.sender()] += transaction.fee();
   size_bytes_ += transaction.size_bytes();
+}
+
+void Mempool::drop(Entries::iterator entry) {
+  dropped_.push_back(entry->second.transaction->id());
+  erase(entry);
 }
 
 void Mempool::erase(Entries::iterator entry) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "contracts/admission.h"
 #include "core/block.h"
@@ -34,6 +35,9 @@ class Mempool {
   void committed(const Block& block, const contracts::Admission& admission);
   /// Drops the transaction if no block could take it now.
   void recheck(const TransactionId& id, const contracts::Admission& admission);
+
+  /// Those that have left since the last call, other than in a block.
+  std::vector<TransactionId> take_dropped() { return std::exchange(dropped_, {}); }
 
   /// Null if it is not here.
   SharedTransaction find(const TransactionId& id) const;
@@ -70,6 +74,7 @@ class Mempool {
   void recheck_in_turn(const contracts::Admission& admission);
   bool has_room(const Rank& rank, size_t size_bytes) const;
   void insert(const Rank& rank, Entry entry);
+  void drop(Entries::iterator entry);
   void erase(Entries::iterator entry);
 
   MempoolLimits limits_;
@@ -78,6 +83,7 @@ class Mempool {
   std::map<Hash, Entries::iterator> by_slot_;
   std::set<std::pair<Height, Rank>> by_expiry_;
   boost::unordered_flat_map<Address, Amount> pending_fees_;
+  std::vector<TransactionId> dropped_;
   size_t size_bytes_ = 0;
   uint64_t arrivals_ = 0;
   uint64_t blocks_seen_ = 0;

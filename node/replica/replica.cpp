@@ -31,6 +31,7 @@ void Replica::peer_up(p2p::PeerId peer) {
 
 void Replica::peer_down(p2p::PeerId peer) {
   relay_.peer_down(peer);
+  allowances_.erase(peer);
   gossip_.peer_down(peer);
   catch_up_.peer_down(peer);
   driver_->fetcher().peer_down(peer);
@@ -39,9 +40,8 @@ void Replica::peer_down(p2p::PeerId peer) {
 void Replica::receive(p2p::PeerId peer, ByteView bytes) {
   if (!relay_.knows(peer)) return;
   v1::PeerMessage message;
-  const Verdict verdict = message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))
-                              ? dispatch(peer, message)
-                              : reject(Code::malformed, "it sent a malformed message");
+  Verdict verdict = parse_from_peer(bytes, message);
+  if (verdict) verdict = dispatch(peer, message);
   if (verdict) return;
   peer_down(peer);
   environment_.network->disconnect(peer, verdict.error().detail);
@@ -59,6 +59,7 @@ p2p::Time Replica::advance() {
   }
   const p2p::Time gossip_due = gossip_.advance(clock.steady(), chain_.tip().next_height());
   const p2p::Time driver_due = driver_->advance();
+  report_drops();
   if (commit_if_final()) return clock.steady();
   const p2p::Time catch_up_due = catch_up_.advance(clock.steady(), driver_->has_block());
   report_changes();
@@ -127,27 +128,35 @@ Verdict Replica::take_update(p2p::PeerId peer, const v1::ConsensusUpdate& update
 
 Verdict Replica::serve_bodies(p2p::PeerId peer, const v1::BodiesRequest& request) {
   const Block* block = find_block(request.block_hash());
-  if (block == nullptr) return {};
+  if (block == nullptr || !may_answer(peer)) return {};
   const auto message = bodies_message(*block, request);
   CROSSCHECK_TRY(message);
-  environment_.network->send(peer, p2p::Channel::blocks, share(*message));
+  answer(peer, *message);
   return {};
 }
 
 void Replica::serve_outline(p2p::PeerId peer, const v1::OutlineRequest& request) {
-  if (const Block* block = find_block(request.block_hash())) {
-    environment_.network->send(peer, p2p::Channel::blocks, share(outline_message(*block)));
-  }
+  const Block* block = find_block(request.block_hash());
+  if (block != nullptr && may_answer(peer)) answer(peer, outline_message(*block));
 }
 
 void Replica::serve_final_block(p2p::PeerId peer, Height height) {
+  if (!may_answer(peer)) return;
   auto block = environment_.store->encoded_block(height);
   auto certificate = environment_.store->certificate(height);
   if (!block || !certificate) return;
   v1::PeerMessage message;
   message.mutable_final_block()->set_block(std::move(*block));
   *message.mutable_final_block()->mutable_certificate() = std::move(*certificate);
-  environment_.network->send(peer, p2p::Channel::blocks, share(message));
+  answer(peer, message);
+}
+
+bool Replica::may_answer(p2p::PeerId peer) { return allowances_[peer].remains(environment_.clock->steady()); }
+
+void Replica::answer(p2p::PeerId peer, const v1::PeerMessage& message) {
+  p2p::SharedBytes bytes = share(message);
+  allowances_[peer].spend(bytes->size(), environment_.clock->steady());
+  environment_.network->send(peer, p2p::Channel::blocks, std::move(bytes));
 }
 
 const Block* Replica::find_block(ByteView hash) {
@@ -221,6 +230,12 @@ void Replica::start_height(Result<consensus::Sightings> recovered) {
 }
 
 p2p::Time Replica::resend_interval() const { return p2p::Time{chain_.tip().block_interval_ms} + p2p::Time{400}; }
+
+void Replica::report_drops() {
+  std::vector<TransactionId> ids = mempool_.take_dropped();
+  std::erase_if(ids, [this](const TransactionId& id) { return intake_.holds(id); });
+  if (!ids.empty() && environment_.on_drop) environment_.on_drop(ids);
+}
 
 void Replica::report_changes() {
   const consensus::Signer* signer = environment_.signer;

@@ -3,6 +3,7 @@
 #include "node/replica/catch_up.h"
 #include "node/replica/height_driver.h"
 #include "node/replica/transaction_gossip.h"
+#include "p2p/allowance.h"
 
 namespace crosscheck::node {
 
@@ -36,6 +37,8 @@ class Replica final : private Intake::Listener {
   Verdict serve_bodies(p2p::PeerId peer, const v1::BodiesRequest& request);
   void serve_outline(p2p::PeerId peer, const v1::OutlineRequest& request);
   void serve_final_block(p2p::PeerId peer, Height height);
+  bool may_answer(p2p::PeerId peer);
+  void answer(p2p::PeerId peer, const v1::PeerMessage& message);
   const Block* find_block(ByteView hash);
 
   bool commit_if_final();
@@ -43,6 +46,7 @@ class Replica final : private Intake::Listener {
   void note_signers(const v1::Certificate& certificate);
   void start_height(Result<consensus::Sightings> recovered);
   p2p::Time resend_interval() const;
+  void report_drops();
   void report_changes();
 
   Environment environment_;
@@ -54,6 +58,7 @@ class Replica final : private Intake::Listener {
   CatchUp catch_up_;
   consensus::WriteAheadLog log_;
   std::unique_ptr<HeightDriver> driver_;
+  std::map<p2p::PeerId, p2p::Allowance> allowances_;
 
   /// Peers that trail by a moment still ask for parts of it.
   SharedCommit latest_;

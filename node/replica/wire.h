@@ -12,6 +12,10 @@ inline p2p::SharedBytes share(const v1::PeerMessage& message) {
   return std::make_shared<const Bytes>(message.SerializeAsString());
 }
 
+/// Refuses bytes that hold far more fields than any real message of their size, before it parses them: two bytes on the
+/// wire can become an object of thirty times that.
+Verdict parse_from_peer(ByteView bytes, google::protobuf::Message& message);
+
 /// Reads ids or hashes that lie end to end.
 template <class Id>
 Result<std::vector<Id>> unpack(ByteView bytes, size_t max_count) {

@@ -22,6 +22,9 @@ Environment ReplicaRunner::complete(Environment environment) {
   environment.on_commit = [this](const SharedCommit& committed) {
     for (const CommitListener& listener : listeners_) listener(committed);
   };
+  environment.on_drop = [this](const std::vector<TransactionId>& ids) {
+    for (const DropListener& listener : drop_listeners_) listener(ids);
+  };
   return environment;
 }
 

@@ -12,7 +12,7 @@ class ReplicaRunner final : public Submitter {
   static constexpr size_t max_unchecked_transactions = 100'000;
   static constexpr size_t max_unchecked_bytes = size_t{128} << 20U;
 
-  /// It supplies the environment's clock, signature pool and on_commit itself.
+  /// It supplies the environment's clock, signature pool and listeners itself.
   ReplicaRunner(Environment environment, const v1::Genesis& genesis, MempoolLimits limits);
   ReplicaRunner(const ReplicaRunner&) = delete;
   ReplicaRunner& operator=(const ReplicaRunner&) = delete;
@@ -28,6 +28,7 @@ class ReplicaRunner final : public Submitter {
 
   void submit(std::vector<v1::Transaction> transactions, Done done) override;
   void on_commit(CommitListener listener) override { listeners_.push_back(std::move(listener)); }
+  void on_drop(DropListener listener) override { drop_listeners_.push_back(std::move(listener)); }
   NodeStatus status() const override;
 
  private:
@@ -48,6 +49,7 @@ class ReplicaRunner final : public Submitter {
   EventLoop loop_;
   SignatureThreads signatures_;
   std::vector<CommitListener> listeners_;
+  std::vector<DropListener> drop_listeners_;
   Replica replica_;
 
   mutable std::mutex mutex_;

@@ -134,6 +134,20 @@ TEST_F(Serving, SubmitWaitsForFinalityAndAnswersForEachTransactionInOrder) {
   EXPECT_EQ(submissions[4].height(), 1);
 }
 
+TEST_F(Serving, ADroppedTransactionEndsItsWait) {
+  const auto kept = StoredChain::payment(1);
+  const auto dropped = StoredChain::payment(2);
+  auto answer = submit_aside(submission({kept, dropped}, long_wait_ms));
+  chain_.await_pending(2);
+  chain_.drop(transaction_id(dropped.body()));
+  chain_.commit({kept});
+
+  const auto submissions = answer.get().value().submissions();
+  EXPECT_EQ(submissions[0].height(), 1);
+  EXPECT_EQ(submissions[1].refusal().code(), v1::CODE_BUSY);
+  EXPECT_THAT(submissions[1].refusal().detail(), HasSubstr("dropped"));
+}
+
 TEST_F(Serving, AWaitThatRunsOutLeavesTheTransactionPending) {
   const auto request = submission({StoredChain::payment(1)}, 1);
   const v1::Submission early = call(&NodeStub::Submit, request).value().submissions(0);

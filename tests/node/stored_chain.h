@@ -56,9 +56,15 @@ class StoredChain final : public Submitter {
   SharedCommit list_matrices(const ChunkedMatrix* u, const ChunkedMatrix* v);
   /// Blocks until `count` transactions have been submitted and not committed.
   void await_pending(size_t count);
+  void drop(const TransactionId& id) {
+    const std::scoped_lock lock(mutex_);
+    pending_.erase(id);
+    drop_listener_({id});
+  }
 
   void submit(std::vector<v1::Transaction> transactions, Done done) override;
   void on_commit(CommitListener listener) override { listeners_.push_back(std::move(listener)); }
+  void on_drop(DropListener listener) override { drop_listener_ = std::move(listener); }
   NodeStatus status() const override { return {.peers = 3}; }
 
  private:
@@ -67,6 +73,7 @@ class StoredChain final : public Submitter {
   StoreFolder folder_;
   std::unique_ptr<Store> store_;
   std::vector<CommitListener> listeners_;
+  DropListener drop_listener_;
   std::mutex mutex_;
   std::condition_variable submitted_;
   std::map<TransactionId, v1::Transaction> pending_;
