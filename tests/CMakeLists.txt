@@ -12,10 +12,14 @@ target_link_libraries(test_precompiled PRIVATE test_common)
 target_precompile_headers(test_precompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h <gtest/gtest.h>
                           <gmock/gmock.h>)
 
-# crosscheck_tests(FOLDER [SERIAL] LINKS targets...): the program FOLDER_tests, from every source in tests/FOLDER.
+# crosscheck_tests(FOLDER [SERIAL] [EXCLUDE regex] LINKS targets...): the program FOLDER_tests, from every source in
+# tests/FOLDER.
 function(crosscheck_tests folder)
-  cmake_parse_arguments(arg "SERIAL" "" "LINKS" ${ARGN})
+  cmake_parse_arguments(arg "SERIAL" "EXCLUDE" "LINKS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_common ${arg_LINKS})
   target_precompile_headers(${folder}_tests REUSE_FROM test_precompiled)

@@ -1,1 +1,3 @@
-crosscheck_tests(replica LINKS node)
+# Optimised, unlike the tests: the simulator spends its time here.
+crosscheck_library(cluster EXCLUDE "_test.cpp$" LINKS node)
+crosscheck_tests(replica EXCLUDE "/(cluster|referee|test_chain).cpp$" LINKS cluster)

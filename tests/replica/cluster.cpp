@@ -1,74 +1,90 @@
 #include "tests/replica/cluster.h"
 
-#include <gtest/gtest.h>
-
 #include <spdlog/spdlog.h>
 
 namespace crosscheck::node {
+namespace {
+
+/// Unwinds a replica from the middle of its work.
+struct SuddenEnd {};
+
+std::vector<Cluster::Role> four_producers_among(size_t members) {
+  std::vector<Cluster::Role> roles(members);
+  for (size_t number = 0; number < std::min<size_t>(members, 4); ++number) roles[number].key = number;
+  return roles;
+}
+
+}  // namespace
+
+Cluster::Member::Member(Cluster& cluster, size_t number, Role given_role, MemoryStore genesis_store)
+    : role(given_role), store(std::move(genesis_store)), cluster_(&cluster), number_(number) {
+  log.before_sync = signing_record.before_sync = [this] {
+    if (syncs_before_crash && (*syncs_before_crash)-- == 0) throw SuddenEnd{};
+  };
+}
 
 void Cluster::Member::send(p2p::PeerId peer, p2p::Channel channel, p2p::SharedBytes message) {
-  const auto link = links_.find(peer);
-  if (link == links_.end()) return;
   Cluster& cluster = *cluster_;
-  v1::PeerMessage parsed;
-  ASSERT_TRUE(parsed.ParseFromString(*message));
-  cluster.watch(parsed);
-  if (cluster.filter && !cluster.filter(number_, link->second, parsed)) return;
-  if (cluster.below(100) < cluster.loss_percent) return;
-
-  // As on the real transport, a channel keeps its order and channels overtake each other.
-  p2p::Time& arrival = cluster.last_arrival_[{peer, number_, channel}];
-  arrival = std::max(arrival, cluster.now_ + p2p::Time{1 + cluster.below(10)});
-  Member& to = cluster[link->second];
-  cluster.schedule(to, arrival - cluster.now_,
-                   [&to, peer, bytes = parsed.SerializeAsString()] { to.replica->receive(peer, bytes); });
+  v1::PeerMessage& parsed = cluster.parsed_;
+  if (!parsed.ParseFromString(*message)) throw Breach("a malformed message");
+  for (const v1::SignedStatement& statement : parsed.update().statements()) cluster.referee_.sent(statement);
+  const auto to = cluster.mesh.far_end(number_, peer);
+  if (!to) return;
+  if (cluster.filter) {
+    if (!cluster.filter(number_, *to, parsed)) return;
+    message = std::make_shared<const Bytes>(parsed.SerializeAsString());
+  }
+  cluster.mesh.send(number_, peer, channel, std::move(message));
 }
 
 void Cluster::Member::disconnect(p2p::PeerId peer, std::string reason) {
   cluster_->disconnections.push_back(std::move(reason));
-  if (links_.contains(peer)) cluster_->unlink(*this, peer);
+  cluster_->mesh.cut(peer);
 }
 
 void Cluster::Member::check(std::vector<v1::Transaction> transactions, Origin /*origin*/, Done done) {
   transactions_checked += transactions.size();
   Checked checked;
   for (v1::Transaction& wire : transactions) checked.push_back(check_transaction(std::move(wire), test_chain_id));
-  cluster_->schedule(*this, p2p::Time{cluster_->below(8)}, [done = std::move(done), checked] { done(checked); });
+  cluster_->timeline.after(p2p::Time{cluster_->below(8)}, [this, life = life_, done = std::move(done), checked] {
+    if (life == life_ && cluster_->wake(number_) != nullptr) done(checked);
+  });
 }
 
-Cluster::Cluster(uint64_t seed, size_t members, std::function<bool(size_t, size_t)> linked)
-    : random_(seed), linked_(std::move(linked)) {
+Cluster::Cluster(uint64_t seed, const v1::Genesis& genesis, const std::vector<Role>& roles, Linked linked)
+    : timeline(seed), linked_(std::move(linked)), genesis_store_(genesis) {
   spdlog::set_level(spdlog::level::off);
-  const v1::Genesis genesis = test_genesis(4);
-  while (members_.size() < members) {
-    members_.push_back(std::make_unique<Member>(*this, members_.size(), genesis));
-    start(members_.size() - 1);
+  for (const Role& role : roles) {
+    if (role.key && std::ranges::count(roles, role.key, &Role::key) > 1) {
+      referee_.excuse(producer_key(*role.key).address());
+    }
+    members_.push_back(std::make_unique<Member>(*this, size(), role, genesis_store_));
+    start(size() - 1);
   }
 }
+
+Cluster::Cluster(uint64_t seed, size_t members, Linked linked)
+    : Cluster(seed, test_genesis(4), four_producers_among(members), std::move(linked)) {}
 
 void Cluster::start(size_t number) {
   Member& member = (*this)[number];
-  if (number < 4) {
-    member.signer.emplace(producer_key(number), std::string(test_chain_id), member.signing_record,
-                          member.store.height());
+  if (const auto key = member.role.key) {
+    member.signer.emplace(producer_key(*key), std::string(test_chain_id), member.signing_record, member.store.height());
   }
-  const auto on_commit = [this](const SharedCommit& committed) {
-    const uint64_t height = committed->block.height().value;
-    if (height > chain_.size()) chain_.push_back(committed->hash);
-    EXPECT_EQ(chain_.at(height - 1), committed->hash) << "a fork at height " << height;
+  const auto on_commit = [this, &member](const SharedCommit& committed) {
+    referee_.committed(*committed, member.store);
+    history_ =
+        Hasher().add(history_).add(committed->hash).add_integer(member.number_).add_integer(now().count()).finish();
+  };
+  const auto on_drop = [&member](const std::vector<TransactionId>& ids) {
+    member.dropped.insert(member.dropped.end(), ids.begin(), ids.end());
   };
   member.replica = std::make_unique<Replica>(Environment{&member, &member.store, &member, &member, &member.log,
-                                                         member.signer ? &*member.signer : nullptr, on_commit},
-                                             test_genesis_ms, MempoolLimits{});
-  member.due_ = now_;
-  for (const auto& other : members_) {
-    if (other.get() == &member || !other->replica || (linked_ && !linked_(number, other->number_))) continue;
-    const p2p::PeerId link{next_link_++};
-    member.links_[link] = other->number_;
-    other->links_[link] = number;
-    member.replica->peer_up(link);
-    other->replica->peer_up(link);
-    other->due_ = now_;
+                                                         member.signer ? &*member.signer : nullptr, on_commit, on_drop},
+                                             test_genesis_ms, member.role.mempool);
+  wake(number);
+  for (size_t other = 0; other < size(); ++other) {
+    if (other != number && members_[other]->replica && (!linked_ || linked_(number, other))) mesh.link(number, other);
   }
 }
 
@@ -76,32 +92,41 @@ void Cluster::crash(size_t number) {
   Member& member = (*this)[number];
   ++member.life_;
   member.replica.reset();
-  while (!member.links_.empty()) unlink(member, member.links_.begin()->first);
+  member.syncs_before_crash.reset();
+  mesh.isolate(number);
 }
 
-void Cluster::unlink(Member& member, p2p::PeerId link) {
-  Member& other = (*this)[member.links_.extract(link).mapped()];
-  other.links_.erase(link);
-  schedule(other, p2p::Time{5}, [&other, link] { other.replica->peer_down(link); });
+void Cluster::cut_power(size_t number) {
+  crash(number);
+  const auto survives = [this] { return timeline.chance(50); };
+  (*this)[number].log.lose_power(survives);
+  (*this)[number].signing_record.lose_power(survives);
 }
 
 bool Cluster::run_until(const std::function<bool()>& condition, p2p::Time limit) {
-  const p2p::Time end = now_ + limit;
-  while (!condition()) {
-    p2p::Time next = events_.empty() ? end : std::min(end, events_.begin()->first);
+  constexpr int most_steps_at_one_moment = 100'000;
+  const p2p::Time end = now() + limit;
+  for (int steps = 0; !condition();) {
+    const p2p::Time before = now();
+    if (before >= end) return false;
+    p2p::Time next = end;
     for (const auto& member : members_) {
       if (member->replica) next = std::min(next, member->due_);
     }
-    now_ = std::max(now_, next);
-    if (now_ >= end) return false;
-    if (!events_.empty() && events_.begin()->first <= now_) events_.extract(events_.begin()).mapped()();
+    timeline.step(next);
     for (const auto& member : members_) advance(*member);
+    steps = now() == before ? steps + 1 : 0;
+    if (steps == most_steps_at_one_moment) throw Breach("a replica spins");
   }
   return true;
 }
 
 void Cluster::advance(Member& member) {
-  if (member.replica && member.due_ <= now_) member.due_ = member.replica->advance();
+  try {
+    if (member.replica && member.due_ <= now()) member.due_ = member.replica->advance();
+  } catch (const SuddenEnd&) {
+    crash(member.number_);
+  }
 }
 
 void Cluster::run_for(p2p::Time duration) {
@@ -122,20 +147,20 @@ SubmitResult Cluster::submit(size_t number, const v1::Transaction& transaction) 
   return results.at(0);
 }
 
-void Cluster::schedule(Member& member, p2p::Time delay, std::function<void()> action) {
-  events_.emplace(now_ + delay, [this, &member, life = member.life_, action = std::move(action)] {
-    if (member.life_ != life || !member.replica) return;
-    action();
-    member.due_ = now_;
-  });
+void Cluster::peer_up(size_t node, p2p::PeerId peer) { wake(node)->peer_up(peer); }
+
+void Cluster::peer_down(size_t node, p2p::PeerId peer) {
+  if (Replica* replica = wake(node)) replica->peer_down(peer);
 }
 
-void Cluster::watch(const v1::PeerMessage& message) {
-  for (const v1::SignedStatement& statement : message.update().statements()) {
-    const auto position = std::tuple(statement.producer(), statement.height(), statement.round(), statement.step());
-    EXPECT_EQ(signatures_.try_emplace(position, statement.signature()).first->second, statement.signature())
-        << "signed twice: " << statement.ShortDebugString();
-  }
+void Cluster::received(size_t node, p2p::PeerId peer, ByteView message) {
+  if (Replica* replica = wake(node)) replica->receive(peer, message);
+}
+
+Replica* Cluster::wake(size_t number) {
+  Member& member = (*this)[number];
+  member.due_ = now();
+  return member.replica.get();
 }
 
 }  // namespace crosscheck::node

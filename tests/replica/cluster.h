@@ -1,37 +1,46 @@
 #pragma once
 
-#include <random>
-
 #include "node/replica/replica.h"
+#include "p2p/sim/mesh.h"
+#include "tests/replica/referee.h"
 #include "tests/replica/test_chain.h"
 #include "tests/support/memory_file.h"
 
 namespace crosscheck::node {
 
-/// Real replicas on a made-up network and clock. A seed fixes the whole run. The test fails if two of them commit
-/// different blocks, or a key signs two statements for one position.
-class Cluster {
+/// Real replicas and contracts on a made-up network, clock and disk, under a referee. A seed fixes the whole run.
+class Cluster : private p2p::sim::Mesh::Listener {
  public:
   /// Says whether a message arrives, and may change it.
   using Filter = std::function<bool(size_t from, size_t to, v1::PeerMessage& message)>;
+  using Linked = std::function<bool(size_t, size_t)>;
+
+  struct Role {
+    /// The number of its producer_key(). Two members with one key make an equivocator.
+    std::optional<size_t> key;
+    MempoolLimits mempool;
+  };
 
   class Member final : public Clock, public p2p::Network, public SignaturePool {
    public:
-    Member(Cluster& cluster, size_t number, const v1::Genesis& genesis)
-        : store(genesis), cluster_(&cluster), number_(number) {}
+    Member(Cluster& cluster, size_t number, Role given_role, MemoryStore genesis_store);
 
-    p2p::Time steady() const override { return cluster_->now_; }
+    p2p::Time steady() const override { return cluster_->now(); }
     int64_t wall_ms() const override { return test_genesis_ms + steady().count() + clock_skew_ms; }
     void send(p2p::PeerId peer, p2p::Channel channel, p2p::SharedBytes message) override;
     void disconnect(p2p::PeerId peer, std::string reason) override;
     void check(std::vector<v1::Transaction> transactions, Origin origin, Done done) override;
 
+    Role role;
     /// These three survive a crash.
     MemoryStore store;
     testing::MemoryFile log;
     testing::MemoryFile signing_record;
     int64_t clock_skew_ms = 0;
+    /// If set, it crashes after so many more syncs, with the next one's writes still unsynced.
+    std::optional<uint64_t> syncs_before_crash;
     size_t transactions_checked = 0;
+    std::vector<TransactionId> dropped;
     std::optional<consensus::Signer> signer;
     std::unique_ptr<Replica> replica;
 
@@ -40,19 +49,25 @@ class Cluster {
 
     Cluster* cluster_;
     size_t number_;
-    /// Events from before a crash are dropped.
+    /// Checks from before a crash are dropped.
     uint64_t life_ = 0;
     p2p::Time due_{0};
-    /// Both ends know a link by one id.
-    std::map<p2p::PeerId, size_t> links_;
   };
 
-  /// The first four members are the producers. All start, and are linked unless `linked` says otherwise.
-  explicit Cluster(uint64_t seed, size_t members = 4, std::function<bool(size_t, size_t)> linked = {});
+  /// All members start, and are linked unless `linked` says otherwise.
+  Cluster(uint64_t seed, const v1::Genesis& genesis, const std::vector<Role>& roles, Linked linked = {});
+  /// The first four members are the producers.
+  explicit Cluster(uint64_t seed, size_t members = 4, Linked linked = {});
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
 
   Member& operator[](size_t number) { return *members_.at(number); }
+  size_t size() const { return members_.size(); }
   void start(size_t number);
+  /// The program ends, and what it wrote can still be read.
   void crash(size_t number);
+  /// The machine stops, running or not, and any part of what was not synced is lost.
+  void cut_power(size_t number);
 
   /// False if `limit` passes first.
   bool run_until(const std::function<bool()>& condition, p2p::Time limit = std::chrono::minutes(2));
@@ -61,29 +76,33 @@ class Cluster {
   bool reach(uint64_t height);
   SubmitResult submit(size_t number, const v1::Transaction& transaction);
 
-  p2p::Time now() const { return now_; }
-  uint64_t height() const { return chain_.size(); }
-  uint64_t below(uint64_t bound) { return random_() % bound; }
+  p2p::Time now() const { return timeline.now(); }
+  uint64_t height() const { return referee().height(); }
+  uint64_t below(uint64_t bound) { return timeline.below(bound); }
+  const Referee& referee() const { return referee_; }
+  /// A hash of every commit so far, with who made it and when.
+  Hash history() const { return history_; }
 
-  unsigned loss_percent = 0;
+  p2p::sim::Timeline timeline;
+  p2p::sim::Mesh mesh{timeline, *this};
   Filter filter;
   std::vector<std::string> disconnections;
 
  private:
-  void schedule(Member& member, p2p::Time delay, std::function<void()> action);
+  void peer_up(size_t node, p2p::PeerId peer) override;
+  void peer_down(size_t node, p2p::PeerId peer) override;
+  void received(size_t node, p2p::PeerId peer, ByteView message) override;
+  /// Its replica, which is then due to advance; or null if it is down.
+  Replica* wake(size_t number);
   void advance(Member& member);
-  void watch(const v1::PeerMessage& message);
-  void unlink(Member& member, p2p::PeerId link);
 
-  std::mt19937_64 random_;
-  std::function<bool(size_t, size_t)> linked_;
+  Linked linked_;
+  MemoryStore genesis_store_;
+  Referee referee_{genesis_store_.state()};
   std::vector<std::unique_ptr<Member>> members_;
-  p2p::Time now_{0};
-  std::multimap<p2p::Time, std::function<void()>> events_;
-  std::map<std::tuple<p2p::PeerId, size_t, p2p::Channel>, p2p::Time> last_arrival_;
-  uint64_t next_link_ = 1;
-  std::vector<Hash> chain_;
-  std::map<std::tuple<uint32_t, uint64_t, uint32_t, uint32_t>, Bytes> signatures_;
+  /// One for all messages, to spare its allocations.
+  v1::PeerMessage parsed_;
+  Hash history_;
 };
 
 }  // namespace crosscheck::node

@@ -129,7 +129,7 @@ TEST(Replicas, CatchUpDespiteAPeerThatLiesAboutItsHeight) {
   };
   cluster.start(4);
   EXPECT_TRUE(cluster.run_until([&] { return cluster[4].store.height().value == cluster.height(); }, 5s));
-  EXPECT_FALSE(cluster[4].replica->status().catching_up);
+  EXPECT_TRUE(cluster.run_until([&] { return !cluster[4].replica->status().catching_up; }, 3s));
 }
 
 TEST(Replicas, DropAPeerWhoseFinalBlockDoesNotMatchItsCertificate) {
@@ -163,6 +163,19 @@ TEST(Replicas, GoOnWithOneClockAnHourOut) {
     ASSERT_TRUE(cluster.reach(20));
     EXPECT_LE(cluster[0].store.blocks.back().block.header.time_ms(), cluster[0].wall_ms());
   }
+}
+
+TEST(Replicas, BeginOnceSlowClocksArePutRight) {
+  Cluster cluster(20);
+  for (size_t member = 0; member < 4; ++member) {
+    cluster.crash(member);
+    cluster[member].clock_skew_ms = -3'600'000;
+    cluster.start(member);
+  }
+  cluster.run_for(5s);
+  EXPECT_EQ(cluster.height(), 0);
+  for (size_t member = 0; member < 4; ++member) cluster[member].clock_skew_ms = 0;
+  EXPECT_TRUE(cluster.reach(2));
 }
 
 TEST(Replicas, CommitTheirLockedBlockAfterAllCrashWithTornLogs) {
@@ -226,9 +239,116 @@ TEST(Replicas, StopOnADiskFaultAndResume) {
   EXPECT_EQ(cluster.disconnections, std::vector<std::string>{});
 }
 
+TEST(Replicas, CatchUpDespiteALiarThatKeepsReconnecting) {
+  Cluster cluster(13, 6, [](size_t one, size_t other) { return std::max(one, other) < 4 || one + other == 4; });
+  cluster.crash(4);
+  ASSERT_TRUE(cluster.run_until([&] { return cluster.height() == 30; }));
+  bool first_answer = true;
+  cluster.filter = [&](size_t from, size_t to, v1::PeerMessage& message) {
+    if (to != 4) return from != 4 || to != 5;
+    if (from == 5 && message.has_update()) message.mutable_update()->set_height(1'000'000);
+    // The honest peer times out once.
+    return !message.has_final_block() || !std::exchange(first_answer, false);
+  };
+  cluster.start(4);
+  cluster.run_for(100ms);
+  for (int turn = 0; turn < 4; ++turn) {
+    cluster.mesh.isolate(5);
+    cluster.mesh.link(4, 5);
+    cluster.run_for(1500ms);
+  }
+  EXPECT_GT(cluster[4].store.height().value, 30);
+}
+
+TEST(Replicas, CatchUpWithoutARoundTripForEachBlock) {
+  Cluster cluster(14, 5);
+  cluster.crash(4);
+  ASSERT_TRUE(cluster.reach(100));
+  for (size_t member = 1; member < 4; ++member) cluster.crash(member);
+  cluster.mesh.weather.max_delay = 200ms;
+  cluster.start(4);
+  EXPECT_TRUE(cluster.run_until([&] { return cluster[4].store.height().value >= 100; }, 5s));
+}
+
+TEST(Replicas, DropAPeerWhoseEarlyAnswerIsFalse) {
+  Cluster cluster(15, 5);
+  cluster.crash(4);
+  ASSERT_TRUE(cluster.reach(30));
+  bool spoilt = false;
+  cluster.filter = [&](size_t /*from*/, size_t /*to*/, v1::PeerMessage& message) {
+    if (message.final_block().certificate().height() == 20 && !std::exchange(spoilt, true)) {
+      message.mutable_final_block()->mutable_certificate()->set_round(7);
+    }
+    return true;
+  };
+  cluster.start(4);
+  ASSERT_TRUE(cluster.reach(32));
+  EXPECT_EQ(cluster.disconnections, std::vector<std::string>{"a statement has a bad signature"});
+}
+
+TEST(Replicas, AnswerAFloodOfRequestsOnlyUpToTheAllowance) {
+  constexpr size_t most = p2p::Allowance::bytes_per_second / p2p::Allowance::answer_overhead_bytes;
+  Cluster cluster(16);
+  ASSERT_TRUE(cluster.reach(2));
+  size_t answers = 0;
+  cluster.filter = [&](size_t /*from*/, size_t /*to*/, v1::PeerMessage& message) {
+    answers += message.has_final_block() ? 1 : 0;
+    return !message.has_final_block();
+  };
+  v1::PeerMessage request;
+  request.mutable_final_block_request()->set_height(1);
+  const auto ask = [&](size_t from) {
+    cluster[0].replica->receive(cluster.mesh.link_between(0, from).value(), request.SerializeAsString());
+  };
+  for (size_t asked = 0; asked < 2 * most; ++asked) ask(1);
+  EXPECT_GT(answers, most / 2);
+  EXPECT_LE(answers, most);
+  answers = 0;
+  ask(2);
+  cluster.run_for(10ms);
+  ask(1);
+  EXPECT_EQ(answers, 2);
+}
+
+TEST(Replicas, DropAPeerWhoseMessageWouldSwellInMemory) {
+  Cluster cluster(17);
+  v1::PeerMessage message;
+  const v1::Transaction smallest = sign_message({}, {.fee = 0, .expiry = 1});
+  for (int count = 0; count < 30'000; ++count) *message.mutable_bodies()->add_transactions() = smallest;
+  cluster[0].replica->receive(cluster.mesh.link_between(0, 1).value(), message.SerializeAsString());
+  EXPECT_TRUE(cluster.disconnections.empty());
+  for (v1::Transaction& transaction : *message.mutable_bodies()->mutable_transactions()) transaction.Clear();
+  cluster[0].replica->receive(cluster.mesh.link_between(0, 1).value(), message.SerializeAsString());
+  EXPECT_EQ(cluster.disconnections.size(), 1);
+}
+
+TEST(Replicas, ReportWhatTheyEvictButNotWhatABlockTakes) {
+  Cluster cluster(18, test_genesis(1), {{.key = 0, .mempool = {.transactions = 1}}});
+  const SubmitResult cheap = cluster.submit(0, sign_payment({}));
+  ASSERT_TRUE(cheap.verdict);
+  std::vector<SubmitResult> results;
+  cluster[0].replica->submit({sign_payment({.fee = 2 * test_fee}), sign_payment({.fee = 3 * test_fee})},
+                             [&](std::vector<SubmitResult> given) { results = std::move(given); });
+  ASSERT_TRUE(cluster.reach(2));
+  EXPECT_EQ(results.at(0).verdict.error().code, Code::busy);
+  EXPECT_EQ(included(cluster[0].store), std::multiset{results.at(1).id});
+  EXPECT_EQ(cluster[0].dropped, (std::vector{cheap.id, results.at(0).id}));
+}
+
+TEST(Replicas, SyncTheRecordThatAKilledRunLeftBeforeSigningByIt) {
+  Cluster cluster(19);
+  ASSERT_TRUE(cluster.reach(2));
+  const testing::MemoryFile& record = cluster[0].signing_record;
+  cluster[0].syncs_before_crash = 0;
+  ASSERT_TRUE(cluster.run_until([&] { return !cluster[0].replica; }));
+  ASSERT_NE(record.synced, record.contents);
+  cluster.start(0);
+  EXPECT_EQ(record.synced, record.contents);
+}
+
 Hash run_stormy_chain(uint64_t seed) {
   Cluster cluster(seed);
-  cluster.loss_percent = 20;
+  cluster.mesh.weather.loss_percent = 20;
   std::multiset<TransactionId> ids;
   for (int storm = 0; storm < 6; ++storm) {
     // Member 3 never crashes, so what it accepted is never lost.
@@ -241,7 +361,7 @@ Hash run_stormy_chain(uint64_t seed) {
     for (size_t member = first; member <= last; ++member) cluster.start(member);
     EXPECT_TRUE(cluster.reach(cluster.height() + 1));
   }
-  cluster.loss_percent = 0;
+  cluster.mesh.weather.loss_percent = 0;
   const uint64_t end = cluster.height() + 12;
   EXPECT_TRUE(cluster.reach(end));
   for (size_t member = 0; member < 4; ++member) {

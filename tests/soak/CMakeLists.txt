@@ -1,0 +1,16 @@
+add_executable(simulate cast.cpp signature_cache.cpp simulate.cpp storm.cpp)
+target_link_libraries(simulate PRIVATE cluster PkgConfig::secp256k1)
+target_precompile_headers(simulate REUSE_FROM precompiled)
+foreach(function schnorrsig_sign32 schnorrsig_verify xonly_pubkey_parse)
+  target_link_options(simulate PRIVATE LINKER:--wrap=secp256k1_${function})
+endforeach()
+
+foreach(first 1 101 201)
+  add_test(NAME Simulator.PassesAHundredSeedsFrom${first} COMMAND simulate ${first} 100)
+endforeach()
+
+add_executable(kill_nodes kill_nodes.cpp)
+target_link_libraries(kill_nodes PRIVATE cli)
+target_precompile_headers(kill_nodes REUSE_FROM precompiled)
+target_compile_definitions(kill_nodes PRIVATE CROSSCHECK_PROGRAM="$<TARGET_FILE:crosscheck>")
+add_dependencies(kill_nodes crosscheck)
