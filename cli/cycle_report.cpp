@@ -79,6 +79,7 @@ void report_committees(const v1::GetCycleResponse& state, Report& report) {
                       seat_answers(seat), seat.dismissed() ? "dismissed" : ""});
     }
     committees.push_back({{"draw", draw.number()},
+                          {"seats", draw.size()},
                           {"bids", boost::json::array(draw.bids().begin(), draw.bids().end())},
                           {"attesters", seats}});
   }

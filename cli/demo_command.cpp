@@ -47,6 +47,9 @@ Result<DemoPlan> plan_demo(const DemoOptions& options, TemporaryFolder& temporar
   for (const std::string& name : options.cheats) {
     plan.cheats.insert(static_cast<Cheat>(std::ranges::find(cheat_names, name) - cheat_names.begin()));
   }
+  if (plan.scoring == v1::SCORING_PAPER && plan.cheats.contains(Cheat::false_claim)) {
+    return reject(Code::not_allowed, "paper scoring gives ten votes a full grade, so that claim would be true: leave one option out");
+  }
   if (plan.folder.empty()) {
     std::string pattern = std::filesystem::temp_directory_path() / "crosscheck-demo-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) return reject(Code::file_error, "cannot make {}: use --dir", pattern);

@@ -58,4 +58,14 @@ Verdict Admission::dry_run(const Transaction& transaction, Amount pending_fees) 
   return run_messages(transaction, call);
 }
 
+Verdict Admission::admit(const Transaction& transaction, Amount pending_fees) const {
+  Amount most_for_columns;
+  for (const v1::Message& message : transaction.body().messages()) {
+    if (!message.has_ballot()) return dry_run(transaction, pending_fees);
+    most_for_columns += Amount{parameters_.base_fee()} * message.ballot().votes_size();
+  }
+  if (check_fee(transaction, pending_fees + most_for_columns)) return {};
+  return dry_run(transaction, pending_fees);
+}
+
 }  // namespace crosscheck::contracts

@@ -27,7 +27,7 @@ enum class Lane : uint8_t {
 inline bool is_free(Lane lane) { return lane == Lane::move || lane == Lane::claim; }
 
 Lane lane_of(const v1::Message& message);
-/// Several messages together take the ordinary lane.
+/// Only ordinary messages may share a transaction.
 Lane lane_of(const v1::TransactionBody& body);
 
 /// What a transaction outside the ordinary lane competes for. Of those with one slot, at most one can succeed.
@@ -46,8 +46,11 @@ class Admission {
   Verdict check_terms(const Transaction& transaction) const;
   /// The terms, and that the sender can pay the fee on top of `pending_fees`. Cheap.
   Verdict check_fee(const Transaction& transaction, Amount pending_fees = {}) const;
-  /// All that, and runs the messages. Anything outside the ordinary lane must pass this to enter a mempool.
+  /// All that, and runs the messages.
   Verdict dry_run(const Transaction& transaction, Amount pending_fees = {}) const;
+  /// What a mempool asks: a dry run, so that a transaction that would fail costs its sender nothing. Ballots are too
+  /// many to run twice, so it is spared those whose sender could pay even if each vote opened a column.
+  Verdict admit(const Transaction& transaction, Amount pending_fees) const;
 
  private:
   friend class BlockExecution;

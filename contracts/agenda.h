@@ -3,7 +3,8 @@
 #include "contracts/call.h"
 
 /// What the chain does by itself at given heights. A block does a bounded share, and any backlog waits its turn; so a
-/// task may run late, and must check that it still applies.
+/// task may run late, and must check that it still applies. Each kind of task has a queue of its own, so that a flood
+/// of one, such as withdrawals, delays no other, such as a dispute's clock.
 namespace crosscheck::contracts {
 
 /// `due` is after the current block.

@@ -33,6 +33,13 @@ Verdict check_role_can_change(v1::Role role) {
   return {};
 }
 
+void schedule_release(StateDraft& state, const Address& account, v1::Role role, Height due) {
+  v1::Task task;
+  task.mutable_release()->set_account(account.str());
+  task.mutable_release()->set_role(role);
+  schedule(state, due, task);
+}
+
 }  // namespace
 
 Verdict raise_deposit(StateDraft& state, const Address& account, v1::Role role, Amount target) {
@@ -77,12 +84,10 @@ Verdict apply(const v1::Unbond& unbond, Call& call) {
   // Stakes and attester bonds carry weight merely by being there, so they must not be borrowed for a block.
   if (role == v1::ROLE_STAKER || role == v1::ROLE_ATTESTER) {
     const Height due = call.height + call.parameters.withdrawal_blocks();
+    // A deposit has one task however often it is lowered.
+    if (edit.deposit.leaving() == 0) schedule_release(call.state, call.sender, role, due);
     edit.deposit.set_leaving((Amount{edit.deposit.leaving()} + freed).units);
     edit.deposit.set_release_height(due.value);
-    v1::Task task;
-    task.mutable_release()->set_account(call.sender.str());
-    task.mutable_release()->set_role(role);
-    schedule(call.state, due, task);
   } else {
     edit.pay_out(freed);
   }
@@ -94,7 +99,10 @@ Verdict apply(const v1::Unbond& unbond, Call& call) {
 void run(const v1::Task::Release& release, Context& context) {
   DepositEdit edit(context.state, Address::of(release.account()), release.role());
   // A later withdrawal has restarted the wait.
-  if (edit.deposit.release_height() > context.height.value) return;
+  if (edit.deposit.release_height() > context.height.value) {
+    schedule_release(context.state, edit.owner, edit.role, {edit.deposit.release_height()});
+    return;
+  }
   edit.pay_out(Amount{edit.deposit.leaving()});
   edit.deposit.clear_leaving();
   edit.deposit.clear_release_height();

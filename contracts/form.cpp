@@ -110,11 +110,14 @@ Verdict check_form(const Transaction& transaction) {
   }
   for (const v1::Message& message : messages) {
     CROSSCHECK_TRY(visit_message(message, [](const auto& kind) { return form_of(kind); }));
-    if (is_free(lane_of(message))) {
-      CROSSCHECK_TRY(
-          require(messages.size() == 1 && transaction.fee() == Amount{}, "a free message travels alone, with no fee"));
-    }
+    CROSSCHECK_TRY(require(lane_of(message) == Lane::ordinary || messages.size() == 1,
+                           "a free or priority message travels alone"));
+    CROSSCHECK_TRY(require(!is_free(lane_of(message)) || transaction.fee() == Amount{}, "a free message has no fee"));
   }
+  // Each may rewrite the attester pool, which is more work than its few bytes pay for.
+  const auto is_about_a_bond = [](const v1::Message& message) { return message.has_bond() || message.has_unbond(); };
+  CROSSCHECK_TRY(require(std::ranges::count_if(messages, is_about_a_bond) <= std::ssize(roles),
+                         "it changes more than five bonds"));
   return require(!messages.empty(), "it has no messages");
 }
 

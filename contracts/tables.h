@@ -79,9 +79,9 @@ inline constexpr Table<v1::BeaconLink, Address> beacon_links{'B'};
 inline constexpr Table<Bytes> attester_pool{'A'};
 inline constexpr Table<v1::Account, Address> accounts{'a'};
 
-/// By height, and by height and index.
-inline constexpr Table<v1::Counter, uint64_t> task_counts{'K'};
-inline constexpr Table<v1::Task, uint64_t, uint32_t> tasks{'k'};
+/// By kind of task and height, then by index.
+inline constexpr Table<v1::Counter, uint8_t, uint64_t> task_counts{'K'};
+inline constexpr Table<v1::Task, uint8_t, uint64_t, uint32_t> tasks{'k'};
 
 inline constexpr Table<v1::Item, ItemId> items{'i'};
 /// The smaller id comes first.

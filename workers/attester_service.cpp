@@ -63,6 +63,9 @@ Verdict AttesterService::attest(const Scene& scene) {
 }
 
 Verdict AttesterService::act(const Scene& scene) {
+  // A draw is coming, and another cycle's committee may hold the whole bond.
+  if (scene.cycle().stage() <= v1::STAGE_OPEN)
+    scene.plan.reserve(v1::ROLE_ATTESTER, Amount{scene.parameters().seat_bond()});
   const v1::Seat* seat = own_seat(scene);
   if (seat == nullptr) return {};
   if (scene.cycle().stage() == v1::STAGE_ATTEST && seat->salt_hash().empty()) return attest(scene);

@@ -1,46 +1,63 @@
 #include "workers/budget.h"
 
+#include <sstream>
+
 #include "core/files.h"
 
 namespace crosscheck::workers {
 
-Result<Amount> Budget::spent(v1::Role role) const {
-  if (!std::filesystem::exists(file_of(role))) return Amount{};
+Result<Budget::Record> Budget::read(v1::Role role) const {
+  if (!std::filesystem::exists(file_of(role))) return Record{};
   const auto text = read_file(file_of(role), 64);
   CROSSCHECK_TRY(text);
-  const auto amount = Amount::parse(text->substr(0, text->find_last_not_of("\r\n ") + 1));
-  if (!amount) return reject(Code::file_error, "{}: {}", file_of(role).string(), amount.error().detail);
-  return amount;
+  std::array<std::string, 2> amounts;
+  std::istringstream(*text) >> amounts[0] >> amounts[1];
+  const auto spent = Amount::parse(amounts[0]);
+  const auto covered = Amount::parse(amounts[1]);
+  if (!spent || !covered) {
+    return reject(Code::file_error, "{} is damaged: remove it to count the budget from nothing",
+                  file_of(role).string());
+  }
+  return Record{*spent, *covered};
 }
 
-Result<Amount> Budget::left() const {
+Verdict Budget::write(v1::Role role, const Record& record) const {
+  return replace_file(file_of(role), fmt::format("{} {}\n", record.spent.text(), record.covered.text()));
+}
+
+Verdict Budget::check_left(v1::Role role, Amount amount) const {
   Amount left = limit_;
-  for (const v1::Role role : {v1::ROLE_SOLVER, v1::ROLE_VALIDATOR, v1::ROLE_ATTESTER}) {
-    const auto amount = spent(role);
-    CROSSCHECK_TRY(amount);
-    left -= std::min(left, *amount);
+  for (const v1::Role spender : service_roles) {
+    const auto record = read(spender);
+    CROSSCHECK_TRY(record);
+    left -= std::min(left, record->spent);
   }
-  return left;
+  if (amount <= left) return {};
+  return reject(Code::not_allowed, "the {} needs {} tokens, and {} are left of its budget of {}: raise the budget",
+                words(role), amount.text(), left.text(), limit_.text());
 }
 
 Verdict Budget::spend(v1::Role role, Amount amount) const {
   if (amount == Amount{}) return {};
-  const auto available = left();
-  CROSSCHECK_TRY(available);
-  if (amount > *available) {
-    return reject(Code::not_allowed, "the {} needs {} tokens, and {} are left of its budget of {}: raise the budget",
-                  words(role), amount.text(), available->text(), limit_.text());
-  }
-  const auto before = spent(role);
-  CROSSCHECK_TRY(before);
-  return replace_file(file_of(role), (*before + amount).text() + "\n");
+  const auto record = read(role);
+  CROSSCHECK_TRY(record);
+  CROSSCHECK_TRY(check_left(role, amount));
+  return write(role, {record->spent + amount, record->covered});
 }
 
-Verdict Budget::refund(v1::Role role, Amount amount) const {
-  if (amount == Amount{}) return {};
-  const auto before = spent(role);
-  CROSSCHECK_TRY(before);
-  return replace_file(file_of(role), (*before - std::min(*before, amount)).text() + "\n");
+Verdict Budget::cover(v1::Role role, Amount held, Amount target) const {
+  const auto record = read(role);
+  CROSSCHECK_TRY(record);
+  const Amount paid_for = std::max(held, record->covered);
+  if (target <= paid_for) return {};
+  CROSSCHECK_TRY(check_left(role, target - paid_for));
+  return write(role, {record->spent + (target - paid_for), target});
+}
+
+Verdict Budget::note_bond(v1::Role role, Amount held) const {
+  const auto record = read(role);
+  CROSSCHECK_TRY(record);
+  return record->covered > Amount{} && held >= record->covered ? write(role, {record->spent, {}}) : Verdict();
 }
 
 }  // namespace crosscheck::workers

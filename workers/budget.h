@@ -10,22 +10,34 @@ namespace crosscheck::workers {
 /// All that a key's services may ever move from its balance into bonds and paid samples. A bond that comes back is used
 /// again, so honest work stops drawing on it; a service that keeps losing bonds runs out, and the balance is spared.
 ///
-/// What has been spent is on disk before it is spent, in a file for each role, since each may have its own process.
+/// What is spent is on disk first, in a file for each role, since each may have its own process.
 class Budget {
  public:
   Budget(std::filesystem::path folder, Amount limit) : folder_(std::move(folder)), limit_(limit) {}
 
-  Result<Amount> left() const;
   Verdict spend(v1::Role role, Amount amount) const;
-  /// For a transaction that turned out to move nothing.
-  Verdict refund(v1::Role role, Amount amount) const;
+  /// Pays for raising a bond from `held` to `target`, unless that is paid for already: a top-up costs the same however
+  /// often it is sent, refused or replaced by a larger one.
+  Verdict cover(v1::Role role, Amount held, Amount target) const;
+  /// Once a top-up has arrived, the next is paid for afresh.
+  Verdict note_bond(v1::Role role, Amount held) const;
 
  private:
+  struct Record {
+    Amount spent;
+    /// The bond that a top-up on its way will make.
+    Amount covered;
+  };
+
   std::filesystem::path file_of(v1::Role role) const { return folder_ / ("spent-as-" + words(role)); }
-  Result<Amount> spent(v1::Role role) const;
+  Result<Record> read(v1::Role role) const;
+  Verdict write(v1::Role role, const Record& record) const;
+  Verdict check_left(v1::Role role, Amount amount) const;
 
   std::filesystem::path folder_;
   Amount limit_;
 };
+
+inline constexpr std::array service_roles{v1::ROLE_SOLVER, v1::ROLE_VALIDATOR, v1::ROLE_ATTESTER};
 
 }  // namespace crosscheck::workers

@@ -19,55 +19,56 @@ std::optional<Error> failure_of(const v1::Submission& submission) {
 
 }  // namespace
 
-Verdict Outbox::post(std::span<Letter* const> letters, std::vector<Error>& troubles) {
+Verdict Outbox::post(std::span<Letter* const> letters, Height height, std::vector<Error>& troubles) {
   v1::SubmitRequest request;
   for (const Letter* letter : letters) *request.add_transactions() = letter->transaction.value();
   const auto response = node_->call(request);
-  if (!response) {
-    for (Letter* letter : letters) letter->due = {};
-    return std::unexpected(response.error());
-  }
+  CROSSCHECK_TRY(response);
   for (int index = 0; index < response->submissions_size() && std::cmp_less(index, letters.size()); ++index) {
     Letter& letter = *letters[index];
+    letter.due = height + resend_blocks;
     const v1::Submission& submission = response->submissions(index);
     const auto failure = failure_of(submission);
     // One that is final and still wanted is wanted afresh, like a top-up after a second loss.
     if (failure || submission.has_receipt()) letter.transaction.reset();
-    if (!failure) continue;
-    CROSSCHECK_TRY(budget_.refund(letter.intent.role, letter.intent.cost));
     // Others work on the same chain, and often get there first.
-    if (failure->code != Code::already_done) troubles.push_back(*failure);
+    if (failure && failure->code != Code::already_done) troubles.push_back(*failure);
   }
   return {};
 }
 
-std::vector<Error> Outbox::send(const v1::GetChainResponse& chain, const std::vector<Intent>& intents) {
-  const client::Terms terms = client::Terms::of(chain);
-  const Height height{chain.height()};
-  std::vector<Error> troubles;
+Verdict Outbox::send(const std::vector<v1::Message>& messages, const Budget& budget, std::vector<Error>& troubles) {
+  if (messages.empty()) {
+    letters_.clear();
+    return {};
+  }
+  // Read now, since planning may have taken longer than a transaction lives.
+  const auto chain = node_->call(v1::GetChainRequest());
+  CROSSCHECK_TRY(chain);
+  const client::Terms terms = client::Terms::of(*chain);
+  const Height height{chain->height()};
+
   std::vector<Letter*> due;
   std::map<Bytes, Letter> earlier = std::exchange(letters_, {});
-  for (const Intent& intent : intents) {
-    Bytes bytes = intent.message.SerializeAsString();
-    letters_.insert(earlier.extract(bytes));
-    Letter& letter = letters_[std::move(bytes)];
-    if (letter.due > height) continue;
-    letter.due = height + resend_blocks;
-    if (!letter.transaction) {
-      if (const Verdict spent = budget_.spend(intent.role, intent.cost); !spent) {
+  for (const v1::Message& message : messages) {
+    Bytes bytes = message.SerializeAsString();
+    if (letters_.contains(bytes)) continue;
+    if (!letters_.insert(earlier.extract(bytes)).inserted) {
+      if (const Verdict spent = budget.spend(v1::ROLE_VALIDATOR, Amount{message.sample().max_price()}); !spent) {
         troubles.push_back(spent.error());
         continue;
       }
-      letter.intent = intent;
-      letter.transaction = terms.sign(*key_, {intent.message});
     }
+    Letter& letter = letters_[std::move(bytes)];
+    if (letter.due > height) continue;
+    if (!letter.transaction) letter.transaction = terms.sign(*key_, {message});
     due.push_back(&letter);
   }
   for (size_t first = 0; first < due.size(); first += letters_per_call) {
-    const auto batch = std::span(due).subspan(first, std::min(letters_per_call, due.size() - first));
-    if (const Verdict posted = post(batch, troubles); !posted) troubles.push_back(posted.error());
+    CROSSCHECK_TRY(
+        post(std::span(due).subspan(first, std::min(letters_per_call, due.size() - first)), height, troubles));
   }
-  return troubles;
+  return {};
 }
 
 }  // namespace crosscheck::workers

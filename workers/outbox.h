@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "client/sending.h"
 #include "workers/budget.h"
-#include "workers/plan.h"
 
 namespace crosscheck::workers {
 
@@ -10,25 +11,22 @@ namespace crosscheck::workers {
 /// every few blocks, so one that a node lost is not lost, and none pays twice.
 class Outbox {
  public:
-  Outbox(client::NodeApi& node, const SecretKey& key, Budget budget)
-      : node_(&node), key_(&key), budget_(std::move(budget)) {}
+  Outbox(client::NodeApi& node, const SecretKey& key) : node_(&node), key_(&key) {}
 
-  /// Returns what went wrong that an operator should hear of.
-  std::vector<Error> send(const v1::GetChainResponse& chain, const std::vector<Intent>& intents);
+  /// A sample's price comes out of `budget`. Refusals that an operator should hear of are added to `troubles`.
+  Verdict send(const std::vector<v1::Message>& messages, const Budget& budget, std::vector<Error>& troubles);
 
  private:
   struct Letter {
-    Intent intent;
-    /// Nothing until it is signed and paid for out of the budget.
+    /// Nothing once it can no longer succeed.
     std::optional<v1::Transaction> transaction;
     Height due;
   };
 
-  Verdict post(std::span<Letter* const> letters, std::vector<Error>& troubles);
+  Verdict post(std::span<Letter* const> letters, Height height, std::vector<Error>& troubles);
 
   client::NodeApi* node_;
   const SecretKey* key_;
-  Budget budget_;
   /// By the bytes of the message.
   std::map<Bytes, Letter> letters_;
 };

@@ -5,30 +5,49 @@
 
 namespace crosscheck::workers {
 
-void Plan::buy(v1::Message message, v1::Role role, Amount cost) {
-  if (!behind_) intents_.push_back({std::move(message), role, cost});
+Plan::Plan(v1::GetAccountResponse account, bool behind, const Budget& budget, std::vector<Error>& troubles)
+    : account_(std::move(account)), behind_(behind), budget_(&budget), troubles_(&troubles) {
+  if (behind) return;
+  for (const v1::Role role : service_roles) {
+    if (const Verdict noted = budget.note_bond(role, held(role)); !noted) troubles.push_back(noted.error());
+  }
 }
+
+Amount Plan::held(v1::Role role) const { return {contracts::deposit_of(account_.account(), role).amount()}; }
 
 bool Plan::reserve(v1::Role role, Amount bond) {
-  const v1::Deposit& deposit = contracts::deposit_of(account_.account(), role);
-  const Amount needed = Amount{deposit.at_risk()} + (reserved_[role] += bond);
+  const Amount needed = Amount{contracts::deposit_of(account_.account(), role).at_risk()} + (reserved_[role] += bond);
   keep_bonded(role, needed);
-  return !behind_ && needed <= Amount{deposit.amount()};
+  return !behind_ && needed <= held(role);
 }
 
-void Plan::keep_bonded(v1::Role role, Amount least) { targets_[role] = std::max(targets_[role], least); }
+Verdict Plan::raise_target(v1::Role role, Amount least) {
+  constexpr Amount kept_for_fees{Amount::units_per_token / 10};
+  const Amount before = targets_.contains(role) ? targets_[role] : held(role);
+  if (least > before) {
+    if (added_ + (least - before) + kept_for_fees > Amount{account_.account().balance()}) {
+      return reject(Code::unfunded, "unfunded: the {} needs a bond of {}; send tokens to its key", words(role),
+                    least.text());
+    }
+    CROSSCHECK_TRY(budget_->cover(role, held(role), least));
+    added_ += least - before;
+  }
+  targets_[role] = std::max(before, least);
+  return {};
+}
 
-std::vector<Intent> Plan::finish() {
-  std::vector<Intent> rest = std::exchange(intents_, {});
-  for (const auto& [role, least] : targets_) {
-    const Amount held{contracts::deposit_of(account_.account(), role).amount()};
-    const Amount target = std::max(least, held);
-    if (target > held || (role == v1::ROLE_ATTESTER && !account_.in_attester_pool())) {
-      buy(client::bond_message(role, target), role, target - held);
+void Plan::keep_bonded(v1::Role role, Amount least) {
+  if (behind_) return;
+  if (const Verdict raised = raise_target(role, least); !raised) troubles_->push_back(raised.error());
+}
+
+std::vector<v1::Message> Plan::finish() {
+  for (const auto& [role, target] : targets_) {
+    if (target > held(role) || (role == v1::ROLE_ATTESTER && !account_.in_attester_pool())) {
+      send(client::bond_message(role, target));
     }
   }
-  std::ranges::move(rest, std::back_inserter(intents_));
-  return std::move(intents_);
+  return std::move(messages_);
 }
 
 }  // namespace crosscheck::workers

@@ -71,13 +71,14 @@ Verdict SolverService::solve(const Scene& scene) {
   options.stop = stop_.get_token();
   const auto matrix = scene.bench.matrix(scene.cycle());
   CROSSCHECK_TRY(matrix);
-  progress.solving = std::async(std::launch::async, [algorithm = algorithm_, matrix = *matrix, options]() -> Result<Workings> {
-    const auto solution = algorithm->solve(*matrix, options);
-    CROSSCHECK_TRY(solution);
-    auto factors = solver::to_fixed_point(*matrix, *solution);
-    CROSSCHECK_TRY(factors);
-    return Workings::of(matrix, std::move(*factors));
-  });
+  progress.solving =
+      std::async(std::launch::async, [algorithm = algorithm_, matrix = *matrix, options]() -> Result<Workings> {
+        const auto solution = algorithm->solve(*matrix, options);
+        CROSSCHECK_TRY(solution);
+        auto factors = solver::to_fixed_point(*matrix, *solution);
+        CROSSCHECK_TRY(factors);
+        return Workings::of(matrix, std::move(*factors));
+      });
   return {};
 }
 
@@ -88,7 +89,10 @@ Verdict SolverService::bid(const Scene& scene) {
     // A file may have been damaged since it was written, and a bid that cannot be shown loses its bond.
     const auto workings = scene.bench.workings(scene.cycle(), *solution);
     CROSSCHECK_TRY(workings);
-    if (!*workings || (*workings)->errors.root() != contracts::root_of(*solution, v1::TREE_ERROR)) return solve(scene);
+    if (!*workings || (*workings)->errors.root() != contracts::root_of(*solution, v1::TREE_ERROR)) {
+      scene.bench.drop_own_solution(scene.number());
+      return solve(scene);
+    }
     seal_bid(scene, *solution);
   } else {
     scene.plan.reserve(v1::ROLE_SOLVER, Amount{scene.parameters().bid_bond()});
@@ -103,7 +107,8 @@ Verdict SolverService::publish(const Scene& scene) {
     if (!scene.is_me(scene.bid(number).solver())) continue;
     const auto workings = scene.workings(number);
     CROSSCHECK_TRY(workings);
-    if (!*workings) return reject(Code::not_found, "the factors of bid {} in cycle {} are lost", number, scene.number());
+    if (!*workings)
+      return reject(Code::not_found, "the factors of bid {} in cycle {} are lost", number, scene.number());
     CROSSCHECK_TRY(scene.bench.publish(**workings));
   }
   published_in_draw = scene.draw().number();

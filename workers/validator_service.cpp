@@ -45,8 +45,10 @@ std::vector<v1::Target> false_trees(const Scene& scene, uint32_t bid, const Work
   return targets;
 }
 
-/// Names a row that we lack. Only this key can foresee which, and it names the same one after a restart.
-v1::Sample pick_sample(const Scene& scene, uint32_t bid, const v1::Seat& seat, size_t taken) {
+/// Names a row that we lack and have not asked for. Only this key can foresee which, and it names the same one after a
+/// restart.
+std::optional<v1::Sample> pick_sample(const Scene& scene, uint32_t bid, const v1::Seat& seat,
+                                      const std::vector<const v1::Dispute*>& taken) {
   std::vector<std::pair<v1::Tree, LeafRange>> missing;
   for (const v1::Tree tree : {v1::TREE_U, v1::TREE_V}) {
     for (const LeafRange rows : scene.bench.missing_rows(scene.cycle(), scene.bid(bid).solution(), tree)) {
@@ -54,35 +56,37 @@ v1::Sample pick_sample(const Scene& scene, uint32_t bid, const v1::Seat& seat, s
     }
   }
   static const Hasher tag = Hasher::tagged("crosscheck/sample-choice");
-  HashStream choice(Hasher(tag).add(scene.key.secret()).add(seat.salt()).add_integer(bid).add_integer(taken).finish());
-  const auto& [tree, rows] = missing.at(choice.below(missing.size()));
-  v1::Sample sample;
-  sample.set_cycle(scene.number());
-  sample.set_draw(scene.draw().number());
-  *sample.mutable_target() = target_of(bid, tree, seat.attester());
-  sample.set_row(rows.first + choice.below(rows.size()));
-  return sample;
+  HashStream choice(Hasher(tag).add(scene.key.secret()).add(seat.salt()).add_integer(bid).finish());
+  constexpr int attempts = 64;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    const auto& [tree, rows] = missing.at(choice.below(missing.size()));
+    v1::Sample sample;
+    sample.set_cycle(scene.number());
+    sample.set_draw(scene.draw().number());
+    *sample.mutable_target() = target_of(bid, tree, seat.attester());
+    sample.set_row(rows.first + choice.below(rows.size()));
+    const auto is_same = [&](const v1::Dispute* game) {
+      return game->target().tree() == sample.target().tree() && game->position().first() == sample.row();
+    };
+    if (std::ranges::none_of(taken, is_same)) return sample;
+  }
+  return std::nullopt;
 }
 
 void sample_attesters(const Scene& scene, uint32_t bid) {
-  uint32_t seats = 0;
-  uint32_t vouching = 0;
-  for (const v1::Seat& seat : scene.draw().seats()) {
-    seats += seat.count();
-    if (!seat.dismissed() && contracts::find_custody(seat, bid) != nullptr) vouching += seat.count();
-  }
+  const bool could_win = contracts::count_seats(scene.draw(), bid).is_majority();
   for (const v1::Seat& seat : scene.draw().seats()) {
     if (standing_custody(scene, seat, bid) == nullptr) continue;
     const auto taken = own_games(scene, target_of(bid, v1::TREE_U, seat.attester()), true);
-    if (taken.size() >= samples_per_custody || (!taken.empty() && taken.back()->outcome() == v1::OUTCOME_OPEN)) continue;
+    const bool is_waiting = !taken.empty() && taken.back()->outcome() == v1::OUTCOME_OPEN;
     const bool is_free = seat.samples() < scene.parameters().free_samples();
-    // A sample is worth paying for only if the bid could win.
-    if (!is_free && 2 * vouching <= seats) continue;
-    const Amount price{is_free ? 0 : scene.parameters().sample_price()};
+    if (taken.size() >= samples_per_custody || is_waiting || !(is_free || could_win)) continue;
+    auto sample = pick_sample(scene, bid, seat, taken);
+    if (!sample) continue;
+    sample->set_max_price(is_free ? 0 : scene.parameters().sample_price());
     v1::Message message;
-    *message.mutable_sample() = pick_sample(scene, bid, seat, taken.size());
-    message.mutable_sample()->set_max_price(price.units);
-    scene.plan.buy(std::move(message), v1::ROLE_VALIDATOR, price);
+    *message.mutable_sample() = std::move(*sample);
+    scene.plan.send(std::move(message));
   }
 }
 
@@ -97,7 +101,8 @@ v1::Target target_of(uint32_t bid, v1::Tree tree, ByteView attester) {
 }
 
 void challenge(const Scene& scene, const v1::Target& target) {
-  if (contracts::has_fallen(target, scene.bid(target.bid()), scene.draw()) || !own_games(scene, target, false).empty() ||
+  if (contracts::has_fallen(target, scene.bid(target.bid()), scene.draw()) ||
+      !own_games(scene, target, false).empty() ||
       !scene.plan.reserve(v1::ROLE_VALIDATOR, Amount{scene.parameters().challenge_bond()})) {
     return;
   }
@@ -112,7 +117,7 @@ void ValidatorService::prepare(const v1::Parameters& parameters, Plan& plan) {
   plan.keep_bonded(v1::ROLE_VALIDATOR, Amount{parameters.challenge_bond()});
 }
 
-Verdict ValidatorService::examine(const Scene& scene, uint32_t bid) {
+Verdict ValidatorService::examine(const Scene& scene, uint32_t bid, std::map<Bytes, v1::Target>& suspects) {
   auto& findings = findings_[scene.number()];
   const std::pair key(scene.draw().number(), bid);
   if (!findings.contains(key)) {
@@ -124,7 +129,13 @@ Verdict ValidatorService::examine(const Scene& scene, uint32_t bid) {
     }
     findings[key] = false_trees(scene, bid, **workings);
   }
-  for (const v1::Target& target : findings[key]) challenge(scene, target);
+  for (const v1::Target& target : findings[key]) {
+    if (contracts::is_custody(target)) {
+      suspects.emplace(target.attester(), target);
+    } else {
+      challenge(scene, target);
+    }
+  }
   return {};
 }
 
@@ -133,9 +144,12 @@ Verdict ValidatorService::act(const Scene& scene) {
   Verdict verdict =
       play_disputes(scene, [](const v1::Dispute& dispute) { return !contracts::is_defenders_move(dispute); });
   if (scene.blocks_left() == 0 || scene.plan.node_is_behind()) return verdict;
+  // False bids have first call on the bond, best first, since one could win. One game is enough to unseat an attester.
+  std::map<Bytes, v1::Target> suspects;
   for (const uint32_t bid : scene.cycle().examined()) {
-    if (Verdict examined = examine(scene, bid); !examined) verdict = std::move(examined);
+    if (Verdict examined = examine(scene, bid, suspects); !examined) verdict = std::move(examined);
   }
+  for (const auto& [attester, target] : suspects) challenge(scene, target);
   return verdict;
 }
 

@@ -13,7 +13,8 @@ class ValidatorService final : public Service {
   void forget(uint64_t cycle) override { findings_.erase(cycle); }
 
  private:
-  Verdict examine(const Scene& scene, uint32_t bid);
+  /// Challenges the bid if it is false, and adds to `suspects` the attesters whose custody of it is.
+  Verdict examine(const Scene& scene, uint32_t bid, std::map<Bytes, v1::Target>& suspects);
 
   /// The false trees, by cycle, then by draw and bid.
   std::map<uint64_t, std::map<std::pair<uint32_t, uint32_t>, std::vector<v1::Target>>> findings_;

@@ -53,7 +53,9 @@ std::shared_ptr<const Workings> Workbench::load(const v1::Cycle& cycle, const v1
 }
 
 Result<std::optional<scoring::Factors>> Workbench::download(const v1::Cycle& cycle, const v1::Solution& solution) {
-  const auto start = [&](v1::Tree tree) { return client::FactorDownload(contracts::matrix_root(cycle, solution, tree)); };
+  const auto start = [&](v1::Tree tree) {
+    return client::FactorDownload(contracts::matrix_root(cycle, solution, tree));
+  };
   const auto entry =
       downloads_.try_emplace({cycle.number(), factors_name(solution)}, std::array{start(v1::TREE_U), start(v1::TREE_V)})
           .first;
@@ -84,7 +86,8 @@ void Workbench::remember(const Key& key, std::shared_ptr<const Workings> working
 
 Result<std::shared_ptr<const Workings>> Workbench::workings(const v1::Cycle& cycle, const v1::Solution& solution) {
   const Key key{cycle.number(), factors_name(solution)};
-  if (const auto known = std::ranges::find(recent_, key, &decltype(recent_)::value_type::first); known != recent_.end()) {
+  if (const auto known = std::ranges::find(recent_, key, &decltype(recent_)::value_type::first);
+      known != recent_.end()) {
     recent_.splice(recent_.begin(), recent_, known);
     return known->second;
   }
@@ -119,7 +122,14 @@ Verdict Workbench::keep_own_solution(const v1::Cycle& cycle, std::shared_ptr<con
   const Key key{cycle.number(), factors_name(*solution)};
   CROSSCHECK_TRY(store(key, *workings->factors));
   remember(key, std::move(workings));
-  return replace_file(path_of({cycle.number(), own_solution_name}), solution->SerializeAsString());
+  if (!own_solution(cycle.number())) drop_own_solution(cycle.number());
+  const Verdict created =
+      create_private_file(path_of({cycle.number(), own_solution_name}), solution->SerializeAsString());
+  return created || created.error().code == Code::already_done ? Verdict() : created;
+}
+
+void Workbench::drop_own_solution(uint64_t cycle) const {
+  std::filesystem::remove(path_of({cycle, own_solution_name}));
 }
 
 std::optional<v1::Solution> Workbench::own_solution(uint64_t cycle) const {

@@ -25,9 +25,11 @@ class Workbench {
   /// The rows of U or V that the last call of workings() did without, by chunk.
   std::vector<LeafRange> missing_rows(const v1::Cycle& cycle, const v1::Solution& solution, v1::Tree tree) const;
 
-  /// Returns once the factors and the solution are on disk.
+  /// Returns once the factors and the solution are on disk. The first solution of a cycle stays, since another process
+  /// with this key and folder may have sealed it.
   Verdict keep_own_solution(const v1::Cycle& cycle, std::shared_ptr<const Workings> workings);
   std::optional<v1::Solution> own_solution(uint64_t cycle) const;
+  void drop_own_solution(uint64_t cycle) const;
 
   /// Hands the node every chunk of a bid under examination.
   Verdict publish(const Workings& workings);

@@ -35,6 +35,18 @@ void pause_before_retry(const std::stop_token& stop) {
   std::condition_variable_any().wait_for(lock, stop, std::chrono::milliseconds(100), [] { return false; });
 }
 
+/// An account's bonds and how much of each is at risk, in one line.
+std::string describe_exposure(const v1::Account& account) {
+  std::vector<std::string> bonds;
+  for (const v1::Role role : service_roles) {
+    const v1::Deposit& deposit = contracts::deposit_of(account, role);
+    if (deposit.amount() == 0) continue;
+    bonds.push_back(fmt::format("{} bond {}, of which {} at risk", words(role), Amount{deposit.amount()}.text(),
+                                Amount{deposit.at_risk()}.text()));
+  }
+  return bonds.empty() ? "no bonds" : fmt::format("{}", fmt::join(bonds, "; "));
+}
+
 }  // namespace
 
 Services services_for(const Roles& roles) {
@@ -46,16 +58,6 @@ Services services_for(const Roles& roles) {
   return services;
 }
 
-std::string describe_exposure(const v1::Account& account) {
-  std::vector<std::string> bonds;
-  for (const v1::Role role : {v1::ROLE_SOLVER, v1::ROLE_VALIDATOR, v1::ROLE_ATTESTER}) {
-    const v1::Deposit& deposit = contracts::deposit_of(account, role);
-    if (deposit.amount() == 0) continue;
-    bonds.push_back(fmt::format("{} bond {}, of which {} at risk", words(role), Amount{deposit.amount()}.text(), Amount{deposit.at_risk()}.text()));
-  }
-  return bonds.empty() ? "no bonds" : fmt::format("{}", fmt::join(bonds, "; "));
-}
-
 Worker::Worker(client::NodeApi& node, const SecretKey& key, std::filesystem::path folder, Amount budget,
                Services services)
     : node_(&node), key_(key), folder_(std::move(folder)), budget_(budget), services_(std::move(services)) {}
@@ -64,7 +66,7 @@ Verdict Worker::open_desk(const v1::GetChainResponse& chain) {
   if (!desk_) {
     const std::filesystem::path folder =
         folder_ / fmt::format("{}-{}", sha256(chain.chain_id()).hex().substr(0, 8), to_text(key_.address()));
-    desk_.emplace(Desk{chain.chain_id(), Workbench(*node_, folder), Outbox(*node_, key_, Budget(folder, budget_))});
+    desk_.emplace(Desk{chain.chain_id(), Workbench(*node_, folder), Budget(folder, budget_), Outbox(*node_, key_)});
   }
   if (desk_->chain_id != chain.chain_id()) {
     return reject(Code::not_allowed, "the node has moved from chain {} to another: restart the services to follow it",
@@ -95,30 +97,31 @@ Verdict Worker::take_step(bool node_is_behind, std::vector<Error>& troubles) {
   own.set_address(key_.address().str());
   auto account = node_->call(own);
   CROSSCHECK_TRY(account);
-  if (std::string exposure = describe_exposure(account->account()); exposure != exposure_) {
-    spdlog::info("services: {}", exposure);
-    exposure_ = std::move(exposure);
-  }
+  exposure_ = describe_exposure(account->account());
 
-  Plan plan(std::move(*account), node_is_behind);
+  Plan plan(std::move(*account), node_is_behind, desk_->budget, troubles);
   for (const auto& service : services_) service->prepare(chain->parameters(), plan);
   for (const v1::Cycle& cycle : chain->cycles()) {
     if (cycle.stage() <= v1::STAGE_REVEAL) continue;
     const auto state = client::read_cycle(*node_, cycle.number(), client::Payments::skip);
-    CROSSCHECK_TRY(state);
-    if (state->cycle().cleared()) continue;
+    if (!state) troubles.push_back(state.error());
+    if (!state || state->cycle().cleared()) continue;
     for (const auto& service : services_) {
       const Verdict acted = service->act({desk_->chain_id, key_, *state, desk_->bench, plan});
       if (!acted) troubles.push_back(acted.error());
     }
   }
-  std::ranges::move(desk_->outbox.send(*chain, plan.finish()), std::back_inserter(troubles));
-  return {};
+  return desk_->outbox.send(plan.finish(), desk_->budget, troubles);
 }
 
 std::vector<Error> Worker::step(bool node_is_behind) {
   std::vector<Error> troubles;
-  if (const Verdict stepped = take_step(node_is_behind, troubles); !stepped) troubles.push_back(stepped.error());
+  try {
+    if (const Verdict stepped = take_step(node_is_behind, troubles); !stepped) troubles.push_back(stepped.error());
+  } catch (const std::exception& fault) {
+    // A disk fault, or a matrix too large for memory, must not take down the node that these services may run in.
+    troubles.push_back({Code::file_error, fault.what()});
+  }
   return troubles;
 }
 
@@ -138,7 +141,9 @@ void Worker::run(const std::stop_token& stop) {
       pause_before_retry(stop);
     } else if (status->height() >= next_block.min_height()) {
       next_block.set_min_height(status->height() + 1);
+      const std::string exposure_before = exposure_;
       for (const Error& trouble : step(status->catching_up())) log.note(trouble);
+      if (exposure_ != exposure_before) spdlog::info("services: {}", exposure_);
     }
   }
 }

@@ -40,6 +40,7 @@ class Worker {
   struct Desk {
     std::string chain_id;
     Workbench bench;
+    Budget budget;
     Outbox outbox;
   };
 
@@ -56,8 +57,5 @@ class Worker {
   std::set<uint64_t> live_cycles_;
   std::string exposure_;
 };
-
-/// An account's bonds and how much of each is at risk, in one line.
-std::string describe_exposure(const v1::Account& account);
 
 }  // namespace crosscheck::workers

@@ -40,11 +40,11 @@ Result<v1::Parameters> demo_parameters(const DemoPlan& plan, const Crowd& crowd)
   return parameters;
 }
 
-/// A voter whose true grade is low: its ten votes never vary or, since the paper's rule pays for that, alternate.
-CrowdVoter false_claimant(const Crowd& crowd, const SecretKey& key, v1::Scoring rule) {
+/// A voter whose ten votes never vary, so that its true grade is 0.
+CrowdVoter false_claimant(const Crowd& crowd, const SecretKey& key) {
   std::vector<v1::Vote> votes = std::ranges::find_if(crowd.voters, &CrowdVoter::stakes)->votes;
   votes.resize(scoring::min_row_votes);
-  for (int index = 0; v1::Vote & vote : votes) vote.set_value(rule == v1::SCORING_PAPER && index++ % 2 == 0 ? -1 : 1);
+  for (v1::Vote& vote : votes) vote.set_value(1);
   return {"", "", key, Amount::tokens(1), votes};
 }
 
@@ -82,7 +82,7 @@ Result<std::unique_ptr<Demo>> Demo::start(const DemoPlan& plan, const Crowd& cro
   for (const Cheat cheat : plan.cheats) {
     const SecretKey& key = demo->cheats_.emplace(cheat, SecretKey::generate()).first->second;
     network.accounts.push_back(cheat_account(cheat, key.address(), *parameters));
-    if (cheat == Cheat::false_claim) demo->extras_.voters.push_back(false_claimant(crowd, key, plan.scoring));
+    if (cheat == Cheat::false_claim) demo->extras_.voters.push_back(false_claimant(crowd, key));
   }
   network.adjust_genesis = [&](v1::Genesis& genesis) { demo->adjust_genesis(genesis); };
   network.adjust_config = [&](size_t /*index*/, node::Config& config) {

@@ -30,14 +30,10 @@ void Narrator::tell_draw(const v1::GetCycleResponse& state, const v1::Draw& draw
   const bool is_current = contracts::is_examining(cycle) && draw.number() + 1 == cycle.draws();
   if (is_current && cycle.stage() == v1::STAGE_ATTEST) return;
   for (const uint32_t bid : draw.bids()) {
-    uint32_t seats = 0;
-    uint32_t vouching = 0;
-    for (const v1::Seat& seat : draw.seats()) {
-      seats += seat.count();
-      if (contracts::find_custody(seat, bid) != nullptr) vouching += seat.count();
-    }
-    say("attest", fmt::format("committee {}: {} of {} say that they hold bid {}'s factors", draw.number() + 1, vouching,
-                              counted(seats, "seat"), bid));
+    // A seat may be dismissed later, and what it said is told only once.
+    if (!said_.insert(fmt::format("{} {}", draw.number(), bid)).second) continue;
+    narrate("attest", fmt::format("committee {}: {} of {} vouch for bid {}'s factors", draw.number() + 1,
+                                  contracts::count_seats(draw, bid).available, counted(draw.size(), "seat"), bid));
   }
   if (is_current && cycle.stage() == v1::STAGE_SALT) return;
   say("salt", fmt::format("committee {} has revealed its salts, so its word can be checked", draw.number() + 1));

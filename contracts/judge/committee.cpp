@@ -23,25 +23,28 @@ v1::Draw draw_committee(Context& context, const v1::Cycle& cycle, const Hash& be
   static const Hasher tag = Hasher::tagged("crosscheck/committee");
   HashStream stream(Hasher(tag).add(beacon).add_integer(cycle.number()).add_integer(cycle.draws()).finish());
   AttesterPool candidates = candidates_of(context.state, cycle.number());
+  const Amount seat_bond{cycle.parameters().seat_bond()};
+  std::erase_if(candidates, [&](const PoolMember& candidate) { return candidate.bond < seat_bond; });
   uint64_t total_weight = 0;
   for (const PoolMember& candidate : candidates) total_weight += candidate.bond.units;
 
   v1::Draw draw;
   draw.set_number(cycle.draws());
   draw.set_first_dispute(cycle.disputes());
-  for (uint32_t filled = 0; filled < cycle.parameters().seats() && total_weight > 0;) {
+  for (; draw.size() < cycle.parameters().seats() && total_weight > 0; draw.set_size(draw.size() + 1)) {
     auto drawn = candidates.begin();
     for (uint64_t ticket = stream.below(total_weight); ticket >= drawn->bond.units; ++drawn)
       ticket -= drawn->bond.units;
-    if (!put_at_risk(context.state, drawn->account, v1::ROLE_ATTESTER, Amount{cycle.parameters().seat_bond()})) {
-      total_weight -= std::exchange(drawn->bond.units, 0);
-      continue;
-    }
+    // A seat uses up its bond's worth of the weight, and any remainder too small for another.
+    const Amount used = drawn->bond < seat_bond * 2 ? drawn->bond : seat_bond;
+    drawn->bond -= used;
+    total_weight -= used.units;
+    // Drawing again here would hand the seats of busy attesters to whoever had topped up.
+    if (!put_at_risk(context.state, drawn->account, v1::ROLE_ATTESTER, seat_bond)) continue;
     const auto held = std::ranges::find(*draw.mutable_seats(), drawn->account.view(), &v1::Seat::attester);
     v1::Seat& seat = held == draw.mutable_seats()->end() ? *draw.add_seats() : *held;
     seat.set_attester(drawn->account.str());
     seat.set_count(seat.count() + 1);
-    ++filled;
   }
   return draw;
 }

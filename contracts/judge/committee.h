@@ -6,7 +6,7 @@
 namespace crosscheck::contracts {
 
 /// Draws seats by bond from the attesters that were in the pool when the matrix was fixed and still are, and locks a
-/// bond for each seat. There are fewer seats, or none, if free bonds run out.
+/// bond for each seat. There are fewer seats, or none, if those bonds cover no more.
 v1::Draw draw_committee(Context& context, const v1::Cycle& cycle, const Hash& beacon);
 
 /// A cycle and its current draw, read to be changed.

@@ -87,7 +87,9 @@ Verdict apply(const v1::Sample& sample, Call& call) {
       return reject(Code::fee_too_low, "this attester's free samples are used up: one now costs {}", price.text());
     }
     CROSSCHECK_TRY(debit(call.state, call.sender, price, "this sample"));
-    pay(call, cycle, attester_of(seat), v1::REASON_SAMPLE_PRICE, price);
+    // Were it all the attester's, an attester could open games against itself for nothing, and without end.
+    pay(call, cycle, attester_of(seat), v1::REASON_SAMPLE_PRICE, price.scaled(1, 2));
+    burn(call.state, price - price.scaled(1, 2));
   }
   seat.set_samples(seat.samples() + 1);
   game->await_next_move();

@@ -29,8 +29,8 @@ std::vector<v1::Bid> standing_bids(const StateReader& state, const v1::Cycle& cy
 /// Asks a new committee about every standing bid that none has found available.
 void begin_draw(Context& context, v1::Cycle& cycle, const Hash& beacon) {
   v1::Draw draw = draw_committee(context, cycle, beacon);
-  if (draw.seats().empty()) {
-    end_unpaid(context, cycle, "no attester had a free bond");
+  if (draw.size() == 0) {
+    end_unpaid(context, cycle, "every attester had left the pool");
     return;
   }
   for (const v1::Bid& bid : standing_bids(context.state, cycle)) {
@@ -50,25 +50,9 @@ void dismiss_seats_without(Context& context, v1::Cycle& cycle, const std::string
   tables::draws.put(context.state, cycle.number(), draw.number(), draw);
 }
 
-struct SeatCount {
-  uint32_t all = 0;
-  uint32_t available = 0;
-  uint32_t unavailable = 0;
-};
-
-/// A dismissed seat counts as silent.
-SeatCount count_seats(const v1::Draw& draw, uint32_t bid) {
-  SeatCount count;
-  for (const v1::Seat& seat : draw.seats()) {
-    count.all += seat.count();
-    if (!seat.dismissed()) (find_custody(seat, bid) != nullptr ? count.available : count.unavailable) += seat.count();
-  }
-  return count;
-}
-
 void judge_availability(Context& context, v1::Cycle& cycle, const v1::Draw& draw, v1::Bid& bid) {
   const SeatCount count = count_seats(draw, bid.number());
-  if (2 * count.available > count.all) {
+  if (count.is_majority()) {
     bid.set_available_in_draw(draw.number());
   } else {
     bid.set_failed_draws(bid.failed_draws() + 1);

@@ -10,7 +10,9 @@ const SumTreeKind& kind_of(const v1::Target& target) {
 }
 
 bool is_well_formed(const v1::Solution& solution) {
-  return solution.rank() >= 1 && solution.rank() <= scoring::max_rank && scoring::factor_tree().decode(solution.u_root()) && scoring::factor_tree().decode(solution.v_root()) && scoring::error_tree().decode(solution.error_root());
+  return solution.rank() >= 1 && solution.rank() <= scoring::max_rank &&
+         scoring::factor_tree().decode(solution.u_root()) && scoring::factor_tree().decode(solution.v_root()) &&
+         scoring::error_tree().decode(solution.error_root());
 }
 
 bool has_fallen(const v1::Target& target, const v1::Bid& bid, const v1::Draw& draw) {
@@ -44,6 +46,14 @@ const v1::Seat* find_seat(const v1::Draw& draw, ByteView attester) {
 const v1::Answer* find_custody(const v1::Seat& seat, uint32_t bid) {
   const auto answer = std::ranges::find(seat.answers(), bid, &v1::Answer::bid);
   return answer == seat.answers().end() || answer->u_custody().empty() ? nullptr : &*answer;
+}
+
+SeatCount count_seats(const v1::Draw& draw, uint32_t bid) {
+  SeatCount count{draw.size()};
+  for (const v1::Seat& seat : draw.seats()) {
+    if (!seat.dismissed()) (find_custody(seat, bid) != nullptr ? count.available : count.unavailable) += seat.count();
+  }
+  return count;
 }
 
 SumNode custody_root(const v1::Answer& answer, v1::Tree tree) {

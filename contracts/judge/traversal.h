@@ -32,7 +32,8 @@ inline bool is_defenders_move(const v1::Dispute& dispute) { return dispute.shown
 
 /// Whether it is open, and waits for this account.
 inline bool awaits(const v1::Dispute& dispute, const Address& account) {
-  return dispute.outcome() == v1::OUTCOME_OPEN && account.view() == (is_defenders_move(dispute) ? dispute.defender() : dispute.challenger());
+  return dispute.outcome() == v1::OUTCOME_OPEN &&
+         account.view() == (is_defenders_move(dispute) ? dispute.defender() : dispute.challenger());
 }
 /// Whether the bid or the seat has already lost its bond. `bid` is the target's.
 bool has_fallen(const v1::Target& target, const v1::Bid& bid, const v1::Draw& draw);
@@ -44,6 +45,16 @@ v1::Turn turn_of(uint64_t cycle, const v1::Dispute& dispute);
 const v1::Seat* find_seat(const v1::Draw& draw, ByteView attester);
 /// The seat's custody roots for a bid, or nothing if it did not say that the bid is available.
 const v1::Answer* find_custody(const v1::Seat& seat, uint32_t bid);
+/// How a committee stands on one bid. Empty and dismissed seats count as silent.
+struct SeatCount {
+  uint32_t all = 0;
+  uint32_t available = 0;
+  uint32_t unavailable = 0;
+
+  bool is_majority() const { return 2 * available > all; }
+};
+SeatCount count_seats(const v1::Draw& draw, uint32_t bid);
+
 SumNode custody_root(const v1::Answer& answer, v1::Tree tree);
 
 }  // namespace crosscheck::contracts

@@ -43,7 +43,17 @@ std::optional<SumNode> factor_leaf(std::span<const int32_t> row) {
 }
 
 SumNode custody_leaf(const Signature& salt, std::span<const int32_t> row) {
-  return {{}, custody_tree().leaf_hasher().add(salt).add(view_of(row)).finish()};
+  // Were the salt hashed before the row, an attester could hand SHA-256's state after it to a helper, who could then
+  // answer for it without learning the salt. Mixed into every block, the salt is known to whoever does the hashing.
+  Hasher leaf = custody_tree().leaf_hasher();
+  const ByteView bytes = view_of(row);
+  for (size_t first = 0; first < bytes.size(); first += Signature::size) {
+    Signature block;
+    bytes.copy(reinterpret_cast<char*>(block.bytes.data()), Signature::size, first);
+    for (size_t index = 0; index < Signature::size; ++index) block.bytes[index] ^= salt.bytes[index];
+    leaf.add(block);
+  }
+  return {{}, leaf.finish()};
 }
 
 std::optional<SumNode> error_leaf(const ScoredVote& vote, std::span<const int32_t> u_row,

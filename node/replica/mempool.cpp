@@ -22,10 +22,7 @@ Verdict Mempool::add(const SharedTransaction& transaction, const Admission& admi
     }
     if (holder.sender() == transaction->sender()) pending -= holder.fee();
   }
-  // A payment beyond the balance is refused here, where that costs its sender no fee. Ballots are too many to run
-  // twice.
-  const bool runs = !ordinary || std::ranges::any_of(transaction->body().messages(), &v1::Message::has_send);
-  CROSSCHECK_TRY(runs ? admission.dry_run(*transaction, pending) : admission.check_fee(*transaction, pending));
+  CROSSCHECK_TRY(admission.admit(*transaction, pending));
   if (!has_room(rank, transaction->size_bytes())) {
     return reject(Code::busy, "the mempool is full: send it again later, or with a higher fee");
   }

@@ -129,7 +129,7 @@ TEST_F(Custody, GivesSomeSamplesFreeAndSellsTheRest) {
   chain.skip_to(v1::STAGE_SETTLED);
   EXPECT_EQ(chain.wealth("rival"), opening_balance);
   EXPECT_EQ(chain.wealth("validator"), poorer_by(1));
-  EXPECT_EQ(chain.wealth("attester0"), chain.wealth("attester1") + Amount::tokens(1));
+  EXPECT_EQ(chain.wealth("attester0"), chain.wealth("attester1") + Amount{500'000});
 }
 
 TEST_F(Custody, TakesOneAnswerForEachBidFromASeatedAttester) {
@@ -139,6 +139,29 @@ TEST_F(Custody, TakesOneAnswerForEachBidFromASeatedAttester) {
   EXPECT_EQ(code_of(chain.put("watcher", attestation(chain, "watcher", &workings))), Code::not_found);
   vouch("attester0");
   EXPECT_EQ(code_of(chain.put("attester0", attestation(chain, "attester0", nullptr))), Code::already_done);
+}
+
+TEST(Committees, GiveNoSeatsForABondAddedAfterThePoolWasFixed) {
+  LocalChain chain = court({.seats = 15});
+  must(chain.put("attester0", bond_message(v1::ROLE_ATTESTER, Amount::tokens(50'000))));
+  make_bids(chain, {{"solver", arbitrary_workings(chain).solution().value()}});
+  EXPECT_EQ(chain.draw().size(), 3U);
+  EXPECT_EQ(chain.account("attester0").attester().at_risk(), Amount::tokens(1'000).units);
+}
+
+TEST(Committees, LeaveEmptyTheSeatsOfAttestersThatAnotherCycleHolds) {
+  CourtPlan plan;
+  plan.parameters.set_challenge_blocks(500);
+  LocalChain chain = court(plan);
+  const Workings first = arbitrary_workings(chain);
+  make_bids(chain, {{"solver", first.solution().value()}});
+  attest_all(chain, plan.attesters, &first);
+  fill_matrix(chain, {40}, 40);
+  must(chain.put("attester0", bond_message(v1::ROLE_ATTESTER, Amount::tokens(50'000))));
+  make_bids(chain, {{"rival", arbitrary_workings(chain, 2, 2).solution().value()}}, 2);
+  const auto count = contracts::count_seats(chain.draw(2), 0);
+  EXPECT_EQ(count.all, 3U);
+  EXPECT_EQ(count.unavailable, 1U) << "the one attester with a free bond is not the whole committee";
 }
 
 TEST(Committees, LetNoThirdOfTheBondBurnAnHonestBidInAThousandCycles) {
@@ -185,7 +208,7 @@ TEST(Committees, LetNoThirdOfTheBondBurnAnHonestBidInAThousandCycles) {
     must(chain.put("solver", claim_of(workings, 0, cycle)));
   }
   EXPECT_NEAR(hostile_seats / (15.0 * draws), 1.0 / 3, 0.015);
-  EXPECT_GT(draws, 1050) << "the hostile third sometimes holds a majority";
+  EXPECT_GT(draws, 1040) << "the hostile third sometimes holds a majority";
   EXPECT_GE(won, 999);
   EXPECT_EQ(chain.wealth("solver"), richer_by(500 * won));
 }

@@ -127,6 +127,26 @@ TEST(Stalling, ByFiftyFalseBidsAndFiftyFalseChallengersEndsInSevenRounds) {
   for (const std::string& staller : stallers) EXPECT_EQ(chain.wealth(staller), poorer_by(10'100));
 }
 
+TEST(Stalling, ByAFloodOfWithdrawalsStopsNoClock) {
+  CourtPlan plan;
+  const auto stallers = numbered("staller", 3000);
+  std::ranges::copy(stallers, std::back_inserter(plan.others));
+  plan.parameters.set_withdrawal_blocks(2);
+  LocalChain chain = court(plan);
+  const Workings workings = arbitrary_workings(chain);
+  make_bids(chain, {{"solver", workings.solution().value()}});
+  attest_all(chain, plan.attesters, &workings);
+  for (const std::string& staller : stallers) {
+    must(chain.put(staller, bond_message(v1::ROLE_STAKER, Amount::tokens(1))));
+    must(chain.put(staller, unbond_message(v1::ROLE_STAKER, {})));
+  }
+  must(challenge(chain, "validator", target_of(0, v1::TREE_ERROR)));
+  chain.end_block();
+  chain.skip_to(chain.dispute(0).deadline());
+  EXPECT_EQ(chain.dispute(0).outcome(), v1::OUTCOME_CHALLENGER_WON);
+  EXPECT_GT(chain.account(stallers.back()).stake().leaving(), 0U);
+}
+
 TEST(Stalling, ByAThousandDisputesThatExpireTogetherIsWorkedOffInSteps) {
   CourtPlan plan;
   const auto stallers = numbered("staller", 1000);

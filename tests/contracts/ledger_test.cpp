@@ -77,6 +77,26 @@ TEST_F(Ledger, LetsNoFreeMessageCarryAPaidOneOrFail) {
   expect_refused(chain.body_of("alice", {free}), Code::not_found);
 }
 
+TEST_F(Ledger, LetsNoPriorityMessageShareATransaction) {
+  const v1::Message challenge = message_from("challenge { cycle: 1 target { tree: TREE_U } }");
+  expect_refused(chain.body_of("alice", {challenge, challenge}), Code::malformed);
+  expect_refused(chain.body_of("alice", std::vector(6, bond_message(v1::ROLE_SOLVER, Amount{1}))), Code::malformed);
+}
+
+TEST_F(Ledger, AdmitsNothingThatItsSenderCannotPayFor) {
+  post_relations(chain, "alice", 2);
+  must(chain.send("alice", pay_bob(Amount{300})));
+  const auto admit = [&](const v1::Message& message) {
+    const auto signed_body = sign_transaction(chain.body_of("bob", {message}), key_of("bob"), local_chain_id);
+    return code_of(contracts::Admission(chain.state()).admit(must(Transaction::decode(signed_body)), {}));
+  };
+  const v1::Message two_columns = client::ballot_message(std::vector{vote_on_relation(0, 1), vote_on_relation(1, 1)});
+  EXPECT_EQ(admit(bond_message(v1::ROLE_SOLVER, Amount{200})), Code::unfunded);
+  EXPECT_EQ(admit(two_columns), Code::unfunded);
+  must(chain.send("alice", two_columns));
+  EXPECT_EQ(admit(two_columns), accepted);
+}
+
 TEST(Genesis, NamesWhatIsWrong) {
   const auto fault = [](const std::function<void(v1::Genesis&)>& spoil) {
     v1::Genesis genesis = local_genesis({"alice"});

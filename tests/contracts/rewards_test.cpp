@@ -3,7 +3,7 @@
 
 namespace crosscheck::testing {
 
-/// Just settled. Most voters are well predicted, and the model knows nothing of the last.
+/// Just settled. Every voter earns a full grade, but for the constant voter20.
 class Rewards : public ::testing::Test {
  protected:
   Rewards() {
@@ -15,9 +15,7 @@ class Rewards : public ::testing::Test {
   static Workings solved(LocalChain& chain) {
     const auto matrix = matrix_of(chain);
     const auto solution = must(solver::AlternatingLeastSquares().solve(*matrix, {}));
-    scoring::Factors factors = must(solver::to_fixed_point(*matrix, solution));
-    std::fill(factors.u.end() - static_cast<int>(factors.width()), factors.u.end(), 0);
-    return must(Workings::of(matrix, factors));
+    return must(Workings::of(matrix, must(solver::to_fixed_point(*matrix, solution))));
   }
   static v1::Message unproven(uint32_t grade) {
     return message_from(fmt::format("claim_unproven {{ cycle: 1 grade: {} }}", grade));

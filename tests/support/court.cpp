@@ -48,7 +48,7 @@ void fill_matrix(LocalChain& chain, const std::vector<uint32_t>& lengths, uint32
     std::vector<v1::Vote> votes;
     for (uint32_t step = 0; step < lengths[voter]; ++step) {
       const auto relation = static_cast<uint32_t>((voter * 7 + step) % relations);
-      const int value = static_cast<int>(relation % 3) - 1;
+      const int value = voter == constant_voter ? 0 : static_cast<int>(relation % 3) - 1;
       votes.push_back(vote_on_relation(relation, voter % 3 == 2 && relation % 2 == 0 ? -value : value));
     }
     const std::string name = voter_name(voter);

@@ -18,6 +18,9 @@ void post_relations(LocalChain& chain, const std::string& poster, uint32_t count
 /// Adds to the next block as many ballots as it takes.
 void cast(LocalChain& chain, const std::string& voter, std::span<const v1::Vote> votes);
 
+/// In fill_matrix(), it always votes 0, and so earns nothing under held-out scoring.
+inline constexpr size_t constant_voter = 20;
+
 /// Voter i votes on `lengths[i]` neighbouring relations out of `relations`, taking one of two sides, and stakes. The
 /// chain is then taken to the end of the reveal stage.
 void fill_matrix(LocalChain& chain, const std::vector<uint32_t>& lengths, uint32_t relations);

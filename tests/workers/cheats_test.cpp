@@ -5,15 +5,12 @@ namespace {
 
 using cli::Cheat;
 
-/// Its ten votes are too few for a full grade.
-constexpr const char* weak_voter = "voter20";
-
-std::string cheater_of(Cheat cheat) { return cheat == Cheat::false_claim ? weak_voter : std::string(cli::name_of(cheat)); }
+std::string cheater_of(Cheat cheat) { return cheat == Cheat::false_claim ? voter_name(constant_voter) : std::string(cli::name_of(cheat)); }
 
 std::unique_ptr<Town> town_with(const std::vector<Cheat>& cheats, v1::Scoring rule = v1::SCORING_HELD_OUT) {
   CourtPlan plan = Town::plan();
   plan.parameters.set_scoring(rule);
-  plan.parameters.set_full_consistency(UINT64_MAX / 4096);
+  plan.parameters.set_full_consistency(UINT64_MAX);
   if (std::ranges::count(cheats, Cheat::lazy_attester) > 0) {
     plan.attesters.push_back(cheater_of(Cheat::lazy_attester));
     std::erase(plan.others, plan.attesters.back());

@@ -123,6 +123,17 @@ TEST(Services, SpendNoBudgetOnATopUpThatTheBalanceCannotPay) {
   EXPECT_EQ(town.chain.account("latecomer").validator().amount(), Amount::tokens(100).units);
 }
 
+TEST(Services, PutASmallBudgetIntoTheFalseBidBeforeTheFalseAttesters) {
+  Town town;
+  town.add("rival", cli::Cheat::understated_error);
+  for (const std::string& name : CourtPlan().attesters) town.add(name, cli::Cheat::lazy_attester);
+  town.add("validator", {nullptr, true}).budget = Amount::tokens(250);
+  town.run_to(v1::STAGE_CHALLENGE);
+  for (int block = 0; block < 3; ++block) town.run_block();
+  ASSERT_EQ(town.chain.cycle().disputes(), 2U);
+  EXPECT_EQ(town.chain.dispute(0).target().tree(), v1::TREE_ERROR);
+}
+
 TEST(Services, ClaimForMoreStakersThanFitOnePage) {
   CourtPlan plan = Town::plan();
   plan.lengths.assign(600, 10);
@@ -152,7 +163,8 @@ TEST(Plugin, ThePythonExampleBidsAsWellAsTheBuiltInSolverAndIsDefended) {
   Town built_in;
   built_in.add_honest();
   built_in.run();
-  EXPECT_NEAR(static_cast<double>(town.chain.bid(0).rsbe()) / static_cast<double>(built_in.chain.bid(0).rsbe()), 1, 0.002);
+  EXPECT_NEAR(static_cast<double>(town.chain.bid(0).rsbe()) / static_cast<double>(built_in.chain.bid(0).rsbe()), 1,
+              0.002);
 }
 
 TEST(Plugin, ThatIsAwayOrAnswersNonsenseCostsNoBond) {
