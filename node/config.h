@@ -87,7 +87,7 @@ struct ServicesConfig {
   bool attester = false;
   /// The wallet key that the services sign with.
   std::string key = "operator";
-  /// The most that the services may keep bonded, all together.
+  /// The most that the services may ever move from the balance into bonds, all together.
   Amount budget = Amount::tokens(50'000);
   /// How long after a cycle settles the services start to send claims.
   uint32_t claim_delay_blocks = 0;
