@@ -20,7 +20,8 @@ class Stopwatch {
   Stopwatch(LocalChain& chain, benchmark::State& state) : chain_(&chain), state_(&state) {}
 
   void send(const std::string& name, const std::string& sender, const v1::Message& message) {
-    const Transaction transaction = must(Transaction::decode(sign_transaction(chain_->body_of(sender, {message}), key_of(sender), local_chain_id)));
+    const Transaction transaction =
+        must(Transaction::decode(sign_transaction(chain_->body_of(sender, {message}), key_of(sender), local_chain_id)));
     timed(name, [&] { must(chain_->include(transaction)); });
     bytes += message.ByteSizeLong();
     timed("end_of_block", [&] { chain_->end_block(); });
@@ -52,14 +53,16 @@ void play_dispute(LocalChain& chain, Stopwatch& watch, const workers::Workings& 
   const uint32_t number = chain.cycle().disputes();
   watch.send("challenge", "validator", challenge_of(chain, target));
   while (chain.dispute(number).outcome() == v1::OUTCOME_OPEN) {
-    if (!contracts::is_defenders_move(chain.dispute(number))) watch.send("pick_node", "validator", pick_in(chain, number, 0));
+    if (!contracts::is_defenders_move(chain.dispute(number)))
+      watch.send("pick_node", "validator", pick_in(chain, number, 0));
     const v1::Message move = move_in(chain, number, workings);
     watch.send(move.has_open_node() ? "open_node" : "show_leaf", defender, move);
   }
 }
 
 void judge_at_ten_million_votes(benchmark::State& state) {
-  CourtPlan plan{.attesters = numbered("attester", 1024), .lengths = std::vector<uint32_t>(rows, 50), .relations = relations};
+  CourtPlan plan{
+      .attesters = numbered("attester", 1024), .lengths = std::vector<uint32_t>(rows, 50), .relations = relations};
   plan.lengths[0] = scoring::max_row_votes;
   plan.parameters.set_attest_blocks(30);
   plan.parameters.set_salt_blocks(30);
@@ -80,7 +83,9 @@ void judge_at_ten_million_votes(benchmark::State& state) {
     watch.send("open_bid", "solver", opening_of(0, *workings.solution()));
     watch.finish_stage();
     std::vector<std::string> seated = plan.attesters;
-    std::erase_if(seated, [draw = chain.draw()](const std::string& name) { return contracts::find_seat(draw, address_of(name).view()) == nullptr; });
+    std::erase_if(seated, [draw = chain.draw()](const std::string& name) {
+      return contracts::find_seat(draw, address_of(name).view()) == nullptr;
+    });
     for (const std::string& name : seated) watch.send("attest", name, attestation(chain, name, &workings));
     watch.finish_stage();
     for (const std::string& name : seated) watch.send("reveal_salt", name, salt_message(chain, name));
@@ -89,7 +94,8 @@ void judge_at_ten_million_votes(benchmark::State& state) {
     watch.bytes = 0;
     play_dispute(chain, watch, workings, workers::target_of(0, v1::TREE_ERROR), "solver");
     state.counters["dispute_bytes"] = static_cast<double>(watch.bytes);
-    state.counters["defender_moves"] = static_cast<double>(std::ranges::count(chain.dispute(0).moves(), true, &v1::Dispute::Move::by_defender));
+    state.counters["defender_moves"] =
+        static_cast<double>(std::ranges::count(chain.dispute(0).moves(), true, &v1::Dispute::Move::by_defender));
     const v1::Target custody = workers::target_of(0, v1::TREE_V, address_of(seated[0]).view());
     play_dispute(chain, watch, workings, workers::target_of(0, v1::TREE_V), "solver");
     play_dispute(chain, watch, workings, custody, seated[0]);

@@ -48,7 +48,8 @@ Result<DemoPlan> plan_demo(const DemoOptions& options, TemporaryFolder& temporar
     plan.cheats.insert(static_cast<Cheat>(std::ranges::find(cheat_names, name) - cheat_names.begin()));
   }
   if (plan.scoring == v1::SCORING_PAPER && plan.cheats.contains(Cheat::false_claim)) {
-    return reject(Code::not_allowed, "paper scoring gives ten votes a full grade, so that claim would be true: leave one option out");
+    return reject(Code::not_allowed,
+                  "paper scoring gives ten votes a full grade, so that claim would be true: leave one option out");
   }
   if (plan.folder.empty()) {
     std::string pattern = std::filesystem::temp_directory_path() / "crosscheck-demo-XXXXXX";

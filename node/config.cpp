@@ -43,7 +43,7 @@ validator = {}
 attester = {}
 # The wallet key that they sign with.
 key = {}
-# The most that they may keep bonded, in tokens.
+# The most tokens that they may ever move from the balance into bonds.
 budget = "{}"
 # How long after a cycle settles they start to send claims.
 claim_delay_blocks = {}

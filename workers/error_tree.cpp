@@ -5,8 +5,10 @@
 namespace crosscheck::workers {
 
 ErrorTree::ErrorTree(uint32_t rows, Leaves leaves) : leaves_(std::move(leaves)), row_nodes_(rows) {
-  tbb::parallel_for(uint32_t{0}, rows, [this](uint32_t row) { row_nodes_[row] = scoring::error_node_over(leaves_(row)); });
-  if (auto present = scoring::all_present(row_nodes_)) top_ = SumTree::build(scoring::error_tree(), std::move(*present));
+  tbb::parallel_for(uint32_t{0}, rows,
+                    [this](uint32_t row) { row_nodes_[row] = scoring::error_node_over(leaves_(row)); });
+  if (auto present = scoring::all_present(row_nodes_))
+    top_ = SumTree::build(scoring::error_tree(), std::move(*present));
   if (top_) row_nodes_ = {};
 }
 

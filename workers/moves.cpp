@@ -41,7 +41,8 @@ void show_leaf(v1::ShowLeaf& show, const v1::Draw& draw, const v1::Dispute& disp
     return;
   }
   show_row(show, workings, target.tree(), position.first(), contracts::is_custody(target));
-  if (dispute.sample()) show.set_custody_proof(tree_of_rows(draw, target, workings).prove(contracts::range_of(position)));
+  if (dispute.sample())
+    show.set_custody_proof(tree_of_rows(draw, target, workings).prove(contracts::range_of(position)));
 }
 
 }  // namespace

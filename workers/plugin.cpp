@@ -49,7 +49,8 @@ class Plugin final : public solver::Algorithm {
         v1::Solver::NewStub(grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments))
             ->Solve(&context, request, &response);
     if (!status.ok()) {
-      return reject(Code::unavailable, "the solver program at {} gave no solution: {:?}", address_, status.error_message());
+      return reject(Code::unavailable, "the solver program at {} gave no solution: {:?}", address_,
+                    status.error_message());
     }
     return solver::Solution{.models = request.models(),
                             .rank = response.rank(),

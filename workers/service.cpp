@@ -23,7 +23,8 @@ Verdict play_disputes(const Scene& scene, const std::function<bool(const v1::Dis
     if (!workings) {
       verdict = std::unexpected(workings.error());
     } else if (!*workings) {
-      verdict = reject(Code::not_found, "a dispute in cycle {} needs bid {}'s factors, which are neither on disk nor at the node",
+      verdict = reject(Code::not_found,
+                       "a dispute in cycle {} needs bid {}'s factors, which are neither on disk nor at the node",
                        scene.number(), bid);
     } else if (auto move = next_move(scene.number(), scene.draw(), *dispute, **workings)) {
       scene.plan.send(std::move(*move));

@@ -33,7 +33,8 @@ Result<Workings> Workings::of(std::shared_ptr<const scoring::Matrix> matrix, sco
   auto v_tree = build_factor_tree(factors.v, factors.width());
   if (!u_tree || !v_tree) return reject(Code::out_of_range, "a factor is out of range");
   auto shared = std::make_shared<const scoring::Factors>(std::move(factors));
-  ErrorTree errors(matrix->rows(), [matrix, shared](uint32_t row) { return scoring::error_leaves(*matrix, *shared, row); });
+  ErrorTree errors(matrix->rows(),
+                   [matrix, shared](uint32_t row) { return scoring::error_leaves(*matrix, *shared, row); });
   return Workings{std::move(matrix), std::move(shared), std::move(*u_tree), std::move(*v_tree), std::move(errors), {}};
 }
 

@@ -9,7 +9,9 @@
 namespace crosscheck::cli {
 namespace {
 
-Amount amount_at(const boost::json::value& object, std::string_view key) { return Amount::parse(text_at(object, key)).value(); }
+Amount amount_at(const boost::json::value& object, std::string_view key) {
+  return Amount::parse(text_at(object, key)).value();
+}
 
 double mean_grade(const boost::json::value& demo) {
   double sum = 0;
@@ -29,10 +31,13 @@ void expect_settled_alike(const boost::json::value& demo) {
 TEST(Demo, TellsEachStageAndWhoEarnedWhat) {
   Invocation demo({"demo"});
   const std::string result = demo.text();
-  for (const char* words : {"honest, majority", "honest, minority", "random", "winning bid", "custody", "the supply balances"}) {
+  for (const char* words :
+       {"honest, majority", "honest, minority", "random", "winning bid", "custody", "the supply balances"}) {
     EXPECT_THAT(result, HasSubstr(words));
   }
-  EXPECT_THAT(demo.errors(), ::testing::ContainsRegex("voting  .*reveal  .*bid  .*open  .*attest  .*salt  .*challenge  .*settled  .*paid  "));
+  EXPECT_THAT(
+      demo.errors(),
+      ::testing::ContainsRegex("voting  .*reveal  .*bid  .*open  .*attest  .*salt  .*challenge  .*settled  .*paid  "));
 }
 
 TEST(Demo, SettlesRealVotes) {
@@ -48,7 +53,8 @@ TEST(Demo, SettlesRealVotes) {
 
 TEST(Demo, CatchesEveryCheatAtOnceAndShowsItsWork) {
   Words arguments{"demo", "--json", "--keep-running"};
-  for (const char* cheat : {"understated-error", "understated-norm", "withheld-data", "lazy-attester", "false-challenge", "false-claim"}) {
+  for (const char* cheat :
+       {"understated-error", "understated-norm", "withheld-data", "lazy-attester", "false-challenge", "false-claim"}) {
     arguments.insert(arguments.end(), {"--cheat", cheat});
   }
   Invocation running(arguments);
@@ -58,7 +64,8 @@ TEST(Demo, CatchesEveryCheatAtOnceAndShowsItsWork) {
   expect_settled_alike(demo);
   std::multiset<std::string> reasons;
   for (const auto& penalty : demo.at("penalties").as_array()) reasons.insert(text_at(penalty, "reason"));
-  EXPECT_THAT(reasons, ::testing::ElementsAre("false challenge", "false claim", "false custody", "false solution", "withheld data", "withheld data"));
+  EXPECT_THAT(reasons, ::testing::ElementsAre("false challenge", "false claim", "false custody", "false solution",
+                                              "withheld data", "withheld data"));
   for (const auto& party : demo.at("parties").as_array()) {
     EXPECT_EQ(amount_at(party, "after") >= amount_at(party, "before"), party.at("honest").as_bool()) << party;
   }
@@ -72,7 +79,8 @@ TEST(Demo, CatchesEveryCheatAtOnceAndShowsItsWork) {
   EXPECT_EQ(lab::read_votes(scratch / "out/votes.csv").value().votes.size(), number_at(cycle, "votes"));
   EXPECT_THAT(read_file(scratch / "out/u.npy", 1U << 20U).value().substr(10, 100), HasSubstr("(61, 4, 16"));
   EXPECT_THAT(user.failure({"cycle", "1", "--export", scratch / "out"}), HasSubstr("exists"));
-  EXPECT_THAT(user.text({"disputes"}), ::testing::AllOf(HasSubstr("the challenger picked vote"), HasSubstr("false solution")));
+  EXPECT_THAT(user.text({"disputes"}),
+              ::testing::AllOf(HasSubstr("the challenger picked vote"), HasSubstr("false solution")));
   running.process().signal(SIGINT);
   EXPECT_EQ(running.status(), 0);
 }

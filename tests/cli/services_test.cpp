@@ -30,7 +30,8 @@ TEST_F(ServiceCommands, RunOnTheirOwnAndOutliveARestartOfTheNode) {
     std::ofstream votes(scratch / "votes.csv");
     votes << "item_a,item_b,vote\n";
     const std::string first = owner.post("The first story");
-    for (int index = 0; index < 10; ++index) votes << first << ',' << owner.post(fmt::format("Story {}", index)) << ',' << index % 2 << '\n';
+    for (int index = 0; index < 10; ++index)
+      votes << first << ',' << owner.post(fmt::format("Story {}", index)) << ',' << index % 2 << '\n';
   }
   const auto stage_of = [&](const std::string& cycle) { return text_at(owner.json({"cycle", cycle}), "stage"); };
   ASSERT_TRUE(eventually([&] { return stage_of("1") != "voting"; }));

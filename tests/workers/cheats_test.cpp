@@ -5,7 +5,9 @@ namespace {
 
 using cli::Cheat;
 
-std::string cheater_of(Cheat cheat) { return cheat == Cheat::false_claim ? voter_name(constant_voter) : std::string(cli::name_of(cheat)); }
+std::string cheater_of(Cheat cheat) {
+  return cheat == Cheat::false_claim ? voter_name(constant_voter) : std::string(cli::name_of(cheat));
+}
 
 std::unique_ptr<Town> town_with(const std::vector<Cheat>& cheats, v1::Scoring rule = v1::SCORING_HELD_OUT) {
   CourtPlan plan = Town::plan();
@@ -34,7 +36,8 @@ void expect_justice(const Town& town, const std::vector<Cheat>& cheats, v1::Scor
 
   const auto honest = town_with({}, rule);
   honest->run();
-  for (uint32_t row = 0; row < chain.cycle().rows(); ++row) EXPECT_EQ(chain.row(row).grade(), honest->chain.row(row).grade());
+  for (uint32_t row = 0; row < chain.cycle().rows(); ++row)
+    EXPECT_EQ(chain.row(row).grade(), honest->chain.row(row).grade());
 }
 
 const std::vector<Cheat> all_cheats{Cheat::understated_error, Cheat::understated_norm, Cheat::withheld_data,
@@ -72,15 +75,17 @@ TEST(Cheats, AllLoseTogetherUnderEitherRule) {
 TEST(Cheats, LoseThoughEveryHonestWorkerIsKilledAtEveryBlock) {
   const auto town = town_with(all_cheats);
   town->run([&] {
-    for (const char* name : {"solver", "validator", "attester0", "attester1", "attester2"}) town->residents[name].worker.reset();
+    for (const char* name : {"solver", "validator", "attester0", "attester1", "attester2"})
+      town->residents[name].worker.reset();
   });
   expect_justice(*town, all_cheats);
 }
 
 TEST(Cheats, LoseThoughTheNodeForgetsEveryOtherBlocksTransactions) {
   CourtPlan plan = Town::plan();
-  for (const auto setter : {&v1::Parameters::set_bid_blocks, &v1::Parameters::set_open_blocks, &v1::Parameters::set_salt_blocks,
-                            &v1::Parameters::set_challenge_blocks, &v1::Parameters::set_move_blocks}) {
+  for (const auto setter :
+       {&v1::Parameters::set_bid_blocks, &v1::Parameters::set_open_blocks, &v1::Parameters::set_salt_blocks,
+        &v1::Parameters::set_challenge_blocks, &v1::Parameters::set_move_blocks}) {
     (plan.parameters.*setter)(16);
   }
   Town town(plan);

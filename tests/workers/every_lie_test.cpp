@@ -26,7 +26,9 @@ class TreeView {
 
   const SumTreeKind& kind() const { return contracts::kind_of(target_); }
   size_t sums() const { return (kind().node_bytes() - Hash::size) / sizeof(int64_t); }
-  Place root() const { return entered({{}, {0, target_.tree() == v1::TREE_V ? workings_->matrix->columns : workings_->matrix->rows()}}); }
+  Place root() const {
+    return entered({{}, {0, target_.tree() == v1::TREE_V ? workings_->matrix->columns : workings_->matrix->rows()}});
+  }
 
   std::vector<Place> below(const Place& place, unsigned levels) const {
     std::vector<Place> places;
@@ -88,8 +90,9 @@ Place place_of(const v1::Dispute& dispute) {
 
 std::vector<CourtPlan> small_shapes() {
   CourtPlan plan{.attesters = {"attester"}, .others = {"solver", "validator"}};
-  for (const auto setter : {&v1::Parameters::set_bid_blocks, &v1::Parameters::set_open_blocks, &v1::Parameters::set_attest_blocks,
-                            &v1::Parameters::set_salt_blocks, &v1::Parameters::set_challenge_blocks, &v1::Parameters::set_move_blocks}) {
+  for (const auto setter :
+       {&v1::Parameters::set_bid_blocks, &v1::Parameters::set_open_blocks, &v1::Parameters::set_attest_blocks,
+        &v1::Parameters::set_salt_blocks, &v1::Parameters::set_challenge_blocks, &v1::Parameters::set_move_blocks}) {
     (plan.parameters.*setter)(2);
   }
   std::vector<CourtPlan> plans;
@@ -127,7 +130,8 @@ class EveryLie : public ::testing::TestWithParam<std::tuple<Manner, int>> {
     const v1::Tree tree = target().tree();
     v1::Solution solution = workings.solution().value();
     if (!contracts::is_custody(target())) {
-      *(tree == v1::TREE_ERROR ? solution.mutable_error_root() : (tree == v1::TREE_U ? solution.mutable_u_root() : solution.mutable_v_root())) = root;
+      *(tree == v1::TREE_ERROR ? solution.mutable_error_root()
+                               : (tree == v1::TREE_U ? solution.mutable_u_root() : solution.mutable_v_root())) = root;
     }
     make_bids(chain, {{"solver", solution}});
     v1::Message answer = attestation(chain, "attester", &workings);
@@ -150,7 +154,8 @@ class EveryLie : public ::testing::TestWithParam<std::tuple<Manner, int>> {
         must(chain.put(honest, move_in(chain, 0, workings)));
       } else if (manner == Manner::random) {
         std::ignore = chain.put(liar, scrambled(lie(dispute)));
-      } else if (manner == Manner::consistent || (manner == Manner::stalling && chain.height() + 1 == dispute.deadline())) {
+      } else if (manner == Manner::consistent ||
+                 (manner == Manner::stalling && chain.height() + 1 == dispute.deadline())) {
         std::ignore = chain.put(liar, lie(dispute));
       }
       chain.end_block();
@@ -223,7 +228,9 @@ TEST_P(EveryLie, OfAChallengerLoses) {
       LocalChain chain = start;
       play(chain, workings, defender(), "validator", [&](const v1::Dispute& dispute) {
         const auto shown = view.below(place_of(dispute), contracts::levels_per_move);
-        return pick_in(chain, 0, std::ranges::find_if(shown, [&](const Place& place) { return TreeView::holds(place, leaf); }) - shown.begin());
+        return pick_in(chain, 0, std::ranges::find_if(shown, [&](const Place& place) {
+                                   return TreeView::holds(place, leaf);
+                                 }) - shown.begin());
       });
       ASSERT_EQ(chain.dispute(0).outcome(), v1::OUTCOME_DEFENDER_WON) << chain.dispute(0).DebugString();
       ASSERT_TRUE(std::get<0>(GetParam()) != Manner::consistent || place_of(chain.dispute(0)) == leaf);
@@ -239,12 +246,15 @@ TEST_P(EveryLie, OfAChallengerLoses) {
 std::string manner_and_tree(const ::testing::TestParamInfo<EveryLie::ParamType>& info) {
   const std::array manners{"Silent", "Stalling", "Random", "Consistent"};
   const std::array trees{"Errors", "U", "V", "CustodyOfU", "CustodyOfV"};
-  return fmt::format("{}On{}", manners.at(static_cast<size_t>(std::get<0>(info.param))), trees.at(std::get<1>(info.param)));
+  return fmt::format("{}On{}", manners.at(static_cast<size_t>(std::get<0>(info.param))),
+                     trees.at(std::get<1>(info.param)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Trees, EveryLie,
-                         ::testing::Combine(::testing::Values(Manner::silent, Manner::stalling, Manner::random, Manner::consistent),
-                                            ::testing::Range(0, 5)), manner_and_tree);
+                         ::testing::Combine(::testing::Values(Manner::silent, Manner::stalling, Manner::random,
+                                                              Manner::consistent),
+                                            ::testing::Range(0, 5)),
+                         manner_and_tree);
 
 TEST(Overflow, CountsAgainstTheDefender) {
   LocalChain chain = court();

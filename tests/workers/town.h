@@ -54,8 +54,9 @@ class Town {
   void run_block() {
     for (auto& [name, resident] : residents) {
       if (!resident.worker) {
-        resident.worker = std::make_unique<workers::Worker>(resident.node != nullptr ? *resident.node : node, key_of(name),
-                                                            folder / name, resident.budget, resident.services());
+        resident.worker =
+            std::make_unique<workers::Worker>(resident.node != nullptr ? *resident.node : node, key_of(name),
+                                              folder / name, resident.budget, resident.services());
       }
       // The second step finds the solving done, so that no test depends on how long it takes.
       for (int step = 0; step < 2; ++step) {
@@ -80,7 +81,8 @@ class Town {
   }
 
   bool has_trouble(const std::string& name, std::string_view words) const {
-    return std::ranges::any_of(residents.at(name).troubles, [&](const Error& error) { return error.detail.contains(words); });
+    return std::ranges::any_of(residents.at(name).troubles,
+                               [&](const Error& error) { return error.detail.contains(words); });
   }
 
   ScratchFolder folder;
