@@ -1,6 +1,7 @@
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/producer_commands.h"
 #include "client/drafts.h"
 #include "client/queries.h"
 #include "contracts/accounts.h"
@@ -9,7 +10,7 @@
 namespace crosscheck::cli {
 namespace {
 
-constexpr std::array bondable_roles{v1::ROLE_SOLVER, v1::ROLE_VALIDATOR, v1::ROLE_ATTESTER};
+constexpr std::array bondable_roles{v1::ROLE_SOLVER, v1::ROLE_VALIDATOR, v1::ROLE_ATTESTER, v1::ROLE_PRODUCER};
 
 struct BondOptions : SigningOptions {
   std::string role_name;
@@ -27,6 +28,7 @@ struct BondOptions : SigningOptions {
 Result<Report> raise_bond(const BondOptions& options) {
   const auto target = Amount::parse(options.amount);
   CROSSCHECK_TRY(target);
+  if (options.role() == v1::ROLE_PRODUCER) return bond_producer(options, *target);
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
   const auto final = client::send(*signing->node, signing->key, client::bond_message(options.role(), *target));
@@ -41,7 +43,7 @@ Result<Report> raise_bond(const BondOptions& options) {
 Result<Report> lower_bond(const BondOptions& options) {
   const auto keep = Amount::parse(options.amount);
   CROSSCHECK_TRY(keep);
-  const auto signing = options.open();
+  const auto signing = options.role() == v1::ROLE_PRODUCER ? open_as_producer(options) : options.open();
   CROSSCHECK_TRY(signing);
   const auto before = client::account_of(*signing->node, signing->key.address());
   CROSSCHECK_TRY(before);
@@ -62,6 +64,12 @@ Result<Report> lower_bond(const BondOptions& options) {
   report.text += release_height == 0
                      ? "The rest is back in your balance.\n"
                      : fmt::format("The rest returns at {}.\n", deadline_text(signing->chain, release_height));
+  const v1::ProducerKey& producer = after->producer_key();
+  if (options.role() == v1::ROLE_PRODUCER && producer.status() == v1::PRODUCER_STATUS_LEFT &&
+      producer.chosen_until() > after->height()) {
+    report.text += fmt::format("Keep the node running: it signs until {}.\n",
+                               deadline_text(signing->chain, producer.chosen_until()));
+  }
   report.json.insert({{"bond", target.text()}, {"release_height", std::max(release_height, final->height.value)}});
   return report;
 }
@@ -86,9 +94,11 @@ Result<Report> show_bonds(const AccountOptions& options) {
   if (answer->account().attester().amount() > 0 && !answer->in_attester_pool()) {
     text += "This attester is out of the pool. `crosscheck bond attester AMOUNT` brings it back.\n";
   }
+  text += producer_standing(*answer);
   return Report{{{"address", to_text(*owner)},
                  {"bonds", bonds},
                  {"in_attester_pool", answer->in_attester_pool()},
+                 {"producer_status", answer->has_producer_key() ? words(answer->producer_key().status()) : "none"},
                  {"height", answer->height()}},
                 text};
 }
@@ -96,7 +106,9 @@ Result<Report> show_bonds(const AccountOptions& options) {
 }  // namespace
 
 void add_bond_commands(Command program) {
-  auto bond = program.add({"bond", "Raise a service's bond to an amount", "crosscheck bond attester 3000 --key alice"});
+  auto bond = program.add({"bond", "Raise a service's or a producer's bond to an amount",
+                           "crosscheck bond attester 3000 --key alice\n"
+                           "crosscheck bond producer 10000 --home mynode"});
   auto& raising = with_options<BondOptions>(bond);
   bond.option("amount", raising.amount, "What the bond is to be in all, so repeating the command adds nothing")
       .required();

@@ -18,6 +18,7 @@ void add_item_commands(Command program);
 void add_vote_commands(Command program);
 void add_stake_commands(Command program);
 void add_bond_commands(Command program);
+void add_producer_commands(Command program);
 void add_cycle_commands(Command program);
 void add_generate_commands(Command program);
 

@@ -1,15 +1,10 @@
 #include "consensus/statement.h"
 
+#include "core/statement_digest.h"
+
 namespace crosscheck::consensus {
 
-Hash Statement::digest(std::string_view chain_id) const {
-  static const std::array tags{Hasher::tagged("crosscheck/proposal"), Hasher::tagged("crosscheck/prevote"),
-                               Hasher::tagged("crosscheck/precommit")};
-  Hasher hasher(tags.at(static_cast<size_t>(step)));
-  hasher.add_sized(chain_id).add_integer(height.value).add_integer(round).add_sized(value ? value->view() : "");
-  if (step == Step::propose) hasher.add_integer(valid_round.value_or(UINT32_MAX));
-  return hasher.finish();
-}
+Hash Statement::digest(std::string_view chain_id) const { return statement_digest(encode(), chain_id); }
 
 Result<Statement> Statement::decode(const v1::SignedStatement& wire) {
   if (wire.step() > static_cast<uint32_t>(Step::precommit) || wire.round() > max_round) {

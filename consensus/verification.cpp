@@ -1,7 +1,5 @@
 #include "consensus/verification.h"
 
-#include "core/merkle.h"
-
 namespace crosscheck::consensus {
 
 Verdict verify_statement(std::string_view chain_id, const ProducerSet& producers, const Signed& message) {
@@ -53,11 +51,10 @@ v1::Header next_header(const Tip& tip, const v1::Certificate& parent_commit) {
   header.set_height(tip.next_height().value);
   header.set_parent(tip.hash.str());
   header.set_parent_commit_hash(certificate_hash(parent_commit).str());
-  header.set_evidence_root(merkle::root({}).str());
   header.set_state_root(tip.state_root.str());
   header.set_receipts_root(tip.receipts_root.str());
   header.set_producers_hash(tip.producers.hash().str());
-  header.set_next_producers_hash(header.producers_hash());
+  header.set_next_producers_hash(tip.next_producers.hash().str());
   return header;
 }
 
@@ -69,7 +66,6 @@ Result<ProducerIndex> verify_header(const Tip& tip, const v1::Header& header, co
       {"height", header.height() == expected.height()},
       {"parent", header.parent() == expected.parent()},
       {"parent commit", header.parent_commit_hash() == expected.parent_commit_hash()},
-      {"evidence root", header.evidence_root() == expected.evidence_root()},
       {"state root", header.state_root() == expected.state_root()},
       {"receipts root", header.receipts_root() == expected.receipts_root()},
       {"producer set", header.producers_hash() == expected.producers_hash()},
@@ -81,7 +77,7 @@ Result<ProducerIndex> verify_header(const Tip& tip, const v1::Header& header, co
     return reject(Code::out_of_range, "the header's time is too soon after its parent's");
   }
   if (tip.height != Height{0}) {
-    CROSSCHECK_TRY(verify_certificate(tip.chain_id, tip.producers, tip.height, tip.hash, parent_commit));
+    CROSSCHECK_TRY(verify_certificate(tip.chain_id, tip.last_producers, tip.height, tip.hash, parent_commit));
   } else if (certificate_hash(parent_commit) != certificate_hash({})) {
     return reject(Code::malformed, "the first block has no parent commit");
   }

@@ -25,8 +25,11 @@ struct Tip {
   int64_t time_ms = 0;
   Hash state_root;
   Hash receipts_root;
-  /// The set never changes, so it signed the latest block and signs the next.
+  /// Who signs the next block.
   ProducerSet producers;
+  /// Who signed the latest, and who signs the one after the next.
+  ProducerSet last_producers = producers;
+  ProducerSet next_producers = producers;
 
   Height next_height() const { return height + 1; }
   int64_t earliest_next_time_ms() const { return time_ms + block_interval_ms; }
@@ -35,8 +38,8 @@ struct Tip {
 /// The next header, with every field that the tip and the parent's commit settle.
 v1::Header next_header(const Tip& tip, const v1::Certificate& parent_commit);
 
-/// Checks those fields, the parent's commit and the time, and says who built it. Its transactions and its beacon are
-/// left to the caller.
+/// Checks those fields, the parent's commit and the time, and says who built it. Its transactions, evidence and
+/// beacon are left to the caller.
 Result<ProducerIndex> verify_header(const Tip& tip, const v1::Header& header, const v1::Certificate& parent_commit);
 
 }  // namespace crosscheck::consensus

@@ -14,7 +14,7 @@ inline constexpr int max_ballot_votes = 256;
 
 /// Blocks take transactions in this order.
 enum class Lane : uint8_t {
-  /// Free: a move that the judge is waiting for.
+  /// Free: a move that the judge is waiting for, or evidence against a producer.
   move,
   /// Paid, and has a deadline.
   deadline,

@@ -4,6 +4,7 @@
 #include "contracts/attester_pool.h"
 #include "contracts/commitments.h"
 #include "contracts/ledger.h"
+#include "contracts/producers/roster.h"
 
 namespace crosscheck::contracts {
 namespace {
@@ -28,11 +29,6 @@ struct DepositEdit {
 
 std::string deposit_name(v1::Role role) { return role == v1::ROLE_STAKER ? "stake" : words(role) + " bond"; }
 
-Verdict check_role_can_change(v1::Role role) {
-  if (role == v1::ROLE_PRODUCER) return reject(Code::not_allowed, "the producers and their bonds are fixed by genesis");
-  return {};
-}
-
 void schedule_release(StateDraft& state, const Address& account, v1::Role role, Height due) {
   v1::Task task;
   task.mutable_release()->set_account(account.str());
@@ -52,7 +48,7 @@ Verdict raise_deposit(StateDraft& state, const Address& account, v1::Role role, 
 }
 
 Verdict apply(const v1::Bond& bond, Call& call) {
-  CROSSCHECK_TRY(check_role_can_change(bond.role()));
+  if (bond.role() == v1::ROLE_PRODUCER) return reject(Code::not_allowed, "a producer bonds with its signing key");
   const Amount target{bond.target()};
   const Amount held = DepositEdit(call.state, call.sender, bond.role()).amount();
   if (bond.role() == v1::ROLE_STAKER) {
@@ -68,7 +64,6 @@ Verdict apply(const v1::Bond& bond, Call& call) {
 }
 
 Verdict apply(const v1::Unbond& unbond, Call& call) {
-  CROSSCHECK_TRY(check_role_can_change(unbond.role()));
   const v1::Role role = unbond.role();
   const Amount target{unbond.target()};
   DepositEdit edit(call.state, call.sender, role);
@@ -81,9 +76,14 @@ Verdict apply(const v1::Unbond& unbond, Call& call) {
   }
   const Amount freed = edit.amount() - target;
   edit.deposit.set_amount(target.units);
-  // Stakes and attester bonds carry weight merely by being there, so they must not be borrowed for a block.
-  if (role == v1::ROLE_STAKER || role == v1::ROLE_ATTESTER) {
-    const Height due = call.height + call.parameters.withdrawal_blocks();
+  // These carry weight merely by being there, so they must not be borrowed for a block.
+  if (role == v1::ROLE_STAKER || role == v1::ROLE_ATTESTER || role == v1::ROLE_PRODUCER) {
+    Height due = call.height + call.parameters.withdrawal_blocks();
+    if (role == v1::ROLE_PRODUCER) {
+      const auto past_evidence = lower_producer_bond(call, Address::of(edit.account.producer_key()), target);
+      CROSSCHECK_TRY(past_evidence);
+      due = *past_evidence;
+    }
     // A deposit has one task however often it is lowered.
     if (edit.deposit.leaving() == 0) schedule_release(call.state, call.sender, role, due);
     edit.deposit.set_leaving((Amount{edit.deposit.leaving()} + freed).units);
@@ -98,7 +98,13 @@ Verdict apply(const v1::Unbond& unbond, Call& call) {
 
 void run(const v1::Task::Release& release, Context& context) {
   DepositEdit edit(context.state, Address::of(release.account()), release.role());
-  // A later withdrawal has restarted the wait.
+  if (release.role() == v1::ROLE_PRODUCER) {
+    if (const auto later = postponed_release(context, Address::of(edit.account.producer_key()))) {
+      edit.deposit.set_release_height(std::max(edit.deposit.release_height(), later->value));
+      edit.save(context.state);
+    }
+  }
+  // The wait has been restarted or made longer.
   if (edit.deposit.release_height() > context.height.value) {
     schedule_release(context.state, edit.owner, edit.role, {edit.deposit.release_height()});
     return;

@@ -6,6 +6,9 @@
 #include "contracts/judge/disputes.h"
 #include "contracts/ledger.h"
 #include "contracts/news.h"
+#include "contracts/producers/evidence.h"
+#include "contracts/producers/governance.h"
+#include "contracts/producers/roster.h"
 #include "contracts/rewards.h"
 #include "contracts/staking.h"
 

@@ -29,6 +29,9 @@ auto visit_message(const v1::Message& message, const Visitor& visitor) {
     case v1::Message::kShowLeaf:      return visitor(message.show_leaf());
     case v1::Message::kClaim:         return visitor(message.claim());
     case v1::Message::kClaimUnproven: return visitor(message.claim_unproven());
+    case v1::Message::kBondProducer:  return visitor(message.bond_producer());
+    case v1::Message::kEvidence:      return visitor(message.evidence());
+    case v1::Message::kGovern:        return visitor(message.govern());
     case v1::Message::KIND_NOT_SET:   break;
       // clang-format on
   }

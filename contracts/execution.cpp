@@ -5,6 +5,7 @@
 #include "contracts/cycles.h"
 #include "contracts/dispatch.h"
 #include "contracts/ledger.h"
+#include "contracts/producers/epochs.h"
 #include "core/merkle.h"
 
 namespace crosscheck::contracts {
@@ -36,7 +37,7 @@ Result<v1::Receipt> BlockExecution::apply(const Transaction& transaction) {
   return receipt;
 }
 
-BlockOutcome BlockExecution::finish() {
+BlockOutcome BlockExecution::finish(const v1::Certificate& parent_commit) {
   const v1::Producers producers = tables::producers.get(draft_);
   const auto builder = std::ranges::find(producers.producers(), builder_.view(), &v1::Producer::key);
   invariant(builder != producers.producers().end(), "a block's builder is a producer");
@@ -49,6 +50,7 @@ BlockOutcome BlockExecution::finish() {
   progress.set_height(context.height.value);
   progress.set_beacon(next_beacon(*parent_, builder_, share_).value().str());
   advance_beacon_link(draft_, builder_, share_);
+  advance_producers(context, builder_, parent_commit);
   advance_cycles(context, progress);
   tables::progress.put(draft_, progress);
 

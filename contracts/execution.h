@@ -2,6 +2,7 @@
 
 #include "contracts/admission.h"
 #include "contracts/beacon.h"
+#include "crosscheck/v1/block.pb.h"
 #include "crosscheck/v1/receipt.pb.h"
 
 namespace crosscheck::contracts {
@@ -22,8 +23,9 @@ class BlockExecution {
   /// An error means that no block may hold it here, and that nothing has changed.
   Result<v1::Receipt> apply(const Transaction& transaction);
 
-  /// Pays the builder, moves the cycles on and audits the supply. Call it once.
-  BlockOutcome finish();
+  /// Pays the builder, moves the cycles and the producer sets on, and audits the supply. Call it once. The caller has
+  /// verified `parent_commit`, which says who was present.
+  BlockOutcome finish(const v1::Certificate& parent_commit = {});
 
  private:
   const StateReader* parent_;

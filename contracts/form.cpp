@@ -6,7 +6,10 @@
 #include "contracts/admission.h"
 #include "contracts/commitments.h"
 #include "contracts/dispatch.h"
+#include "contracts/genesis.h"
 #include "contracts/judge/traversal.h"
+#include "core/block.h"
+#include "core/statement_digest.h"
 
 namespace crosscheck::contracts {
 namespace {
@@ -100,6 +103,30 @@ Verdict form_of(const v1::ClaimUnproven& claim) {
   return require(claim.grade() <= scoring::full_grade, "a grade is at most 1,000,000");
 }
 
+Verdict form_of(const v1::BondProducer& bond) {
+  return require(is_id(bond.key()) && is_id(bond.beacon_commitment()) && bond.consent().size() == Signature::size,
+                 "a signing key and a beacon commitment have 32 bytes, and the key's consent has 64");
+}
+
+Verdict form_of(const v1::Evidence& evidence) {
+  for (const v1::SignedStatement* statement : {&evidence.first(), &evidence.second()}) {
+    CROSSCHECK_TRY(require(statement->height() > 0 && statement->step() < statement_steps &&
+                               (statement->block_hash().empty() || is_id(statement->block_hash())) &&
+                               statement->signature().size() == Signature::size,
+                           "evidence holds two signed proposals, prevotes or precommits"));
+  }
+  return require(is_id(evidence.key()), "a signing key has 32 bytes");
+}
+
+Verdict form_of(const v1::Govern& govern) {
+  const v1::Motion& motion = govern.motion();
+  if (motion.has_parameters()) return check_parameters(motion.parameters());
+  if (!motion.has_upgrade()) return require(!govern.has_motion(), "a motion is empty");
+  const uint32_t version = motion.upgrade().protocol_version();
+  return require(motion.upgrade().height() == 0 ? version == 0 : version > protocol_version,
+                 "an upgrade names a height and a later protocol version, or neither");
+}
+
 }  // namespace
 
 Verdict check_form(const Transaction& transaction) {
@@ -114,10 +141,12 @@ Verdict check_form(const Transaction& transaction) {
                            "a free or priority message travels alone"));
     CROSSCHECK_TRY(require(!is_free(lane_of(message)) || transaction.fee() == Amount{}, "a free message has no fee"));
   }
-  // Each may rewrite the attester pool, which is more work than its few bytes pay for.
-  const auto is_about_a_bond = [](const v1::Message& message) { return message.has_bond() || message.has_unbond(); };
+  // Each may rewrite the attester pool, the roster or the motions, which is more work than its few bytes pay for.
+  const auto is_about_a_bond = [](const v1::Message& message) {
+    return message.has_bond() || message.has_unbond() || message.has_bond_producer() || message.has_govern();
+  };
   CROSSCHECK_TRY(require(std::ranges::count_if(messages, is_about_a_bond) <= std::ssize(roles),
-                         "it changes more than five bonds"));
+                         "it changes more than five bonds and motions"));
   return require(!messages.empty(), "it has no messages");
 }
 

@@ -1,11 +1,13 @@
 #include "contracts/genesis.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "contracts/attester_pool.h"
 #include "contracts/bonds.h"
 #include "contracts/cycles.h"
 #include "contracts/ledger.h"
+#include "contracts/producers/epochs.h"
+#include "contracts/producers/roster.h"
 #include "core/keys.h"
 
 namespace crosscheck::contracts {
@@ -60,10 +62,7 @@ Verdict add_genesis_producers(StateDraft& state, const v1::Genesis& genesis) {
   if (genesis.producers().empty() || std::cmp_greater(genesis.producers_size(), parameters.max_producers())) {
     return reject(Code::out_of_range, "a genesis has 1 to {} producers", parameters.max_producers());
   }
-  std::vector<v1::GenesisProducer> listed(genesis.producers().begin(), genesis.producers().end());
-  std::ranges::sort(listed, {}, &v1::GenesisProducer::key);
-  v1::Producers producers;
-  for (const v1::GenesisProducer& entry : listed) {
+  for (const v1::GenesisProducer& entry : genesis.producers()) {
     const auto key = genesis_key(entry.key());
     CROSSCHECK_TRY(key);
     const auto account = genesis_key(entry.account());
@@ -74,16 +73,14 @@ Verdict add_genesis_producers(StateDraft& state, const v1::Genesis& genesis) {
     if (entry.bond() < parameters.producer_bond()) {
       return reject(Code::bond_too_low, "a producer's bond is at least {}", Amount{parameters.producer_bond()}.text());
     }
+    if (!tables::accounts.get(state, *account).producer_key().empty()) {
+      return reject(Code::malformed, "the account {} stands behind two producers: give each its own", account->hex());
+    }
     CROSSCHECK_TRY(grant(state, *account, entry.bond(), v1::ROLE_PRODUCER));
-    v1::BeaconLink link;
-    link.set_commitment(entry.beacon_commitment());
-    tables::beacon_links.put(state, *key, link);
-    v1::Producer& producer = *producers.add_producers();
-    producer.set_key(entry.key());
-    producer.set_account(entry.account());
-    producer.set_power(entry.bond());
+    register_producer_key(state, *key, *account, Hash::of(entry.beacon_commitment()));
+    CROSSCHECK_TRY(list_producer(state, parameters, Height{0}, *key, Amount{entry.bond()}));
   }
-  tables::producers.put(state, producers);
+  begin_first_epoch(state, parameters);
   return {};
 }
 

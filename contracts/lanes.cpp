@@ -17,6 +17,7 @@ Lane lane_of(const v1::Message& message) {
     case v1::Message::kOpenNode:
     case v1::Message::kPickNode:
     case v1::Message::kShowLeaf:
+    case v1::Message::kEvidence:
       return Lane::move;
     case v1::Message::kRevealStake:
     case v1::Message::kSealBid:
@@ -74,6 +75,9 @@ std::optional<Hash> slot_of(const Transaction& transaction) {
       break;
     case v1::Message::kClaimUnproven:
       slot.add(sender).add_integer(message.claim_unproven().cycle());
+      break;
+    case v1::Message::kEvidence:
+      slot.add(message.evidence().key());
       break;
     default:
       // Only one form of these can succeed, so the message itself names the slot.

@@ -49,6 +49,10 @@ Verdict check_parameters(const v1::Parameters& parameters) {
            {"seats", given.seats(), 1, 64},
            {"max_attesters", given.max_attesters(), 1, 4096},
            {"max_producers", given.max_producers(), 1, 1000},
+           {"epoch_blocks", given.epoch_blocks(), least_blocks, most_blocks / 2},
+           {"evidence_blocks", given.evidence_blocks(), least_blocks, most_blocks},
+           // Attendance is taken once an epoch, and a newcomer's first may end before any commit could show it.
+           {"absence_blocks", given.absence_blocks(), uint64_t{2} * given.epoch_blocks(), most_blocks},
            {"scoring", static_cast<uint64_t>(given.scoring()), v1::Scoring_MIN, v1::Scoring_MAX},
            {"full_consistency", given.full_consistency(), given.scoring() == v1::SCORING_PAPER ? 1U : 0U, UINT64_MAX},
        }) {

@@ -74,7 +74,15 @@ namespace tables {
 inline constexpr Table<v1::Chain> chain{'C'};
 inline constexpr Table<v1::Progress> progress{'H'};
 inline constexpr Table<v1::Supply> supply{'S'};
+/// Who signed the latest block, who signs the next, and who signs the one after that.
+inline constexpr Table<v1::Producers> last_producers{'L'};
 inline constexpr Table<v1::Producers> producers{'P'};
+inline constexpr Table<v1::Producers> next_producers{'N'};
+inline constexpr Table<v1::Producers> roster{'O'};
+inline constexpr Table<v1::Epoch> epoch{'E'};
+inline constexpr Table<v1::Governance> governance{'G'};
+/// Both by signing key.
+inline constexpr Table<v1::ProducerKey, Address> producer_keys{'Q'};
 inline constexpr Table<v1::BeaconLink, Address> beacon_links{'B'};
 inline constexpr Table<Bytes> attester_pool{'A'};
 inline constexpr Table<v1::Account, Address> accounts{'a'};

@@ -84,6 +84,9 @@ Result<v1::GetChainResponse> view(const StateReader& state, const v1::GetChainRe
     if (!has_ended(cycle) || owes_rewards(cycle)) *response.add_cycles() = std::move(cycle);
   }
   *response.mutable_producers() = producers_of(state).producers();
+  *response.mutable_roster() = tables::roster.get(state).producers();
+  response.set_epoch_end(tables::epoch.get(state).last_height());
+  *response.mutable_governance() = tables::governance.get(state);
   return response;
 }
 
@@ -93,6 +96,9 @@ Result<v1::GetAccountResponse> view(const StateReader& state, const v1::GetAccou
   auto response = response_at<v1::GetAccountResponse>(state);
   const v1::Account& account = *response.mutable_account() = tables::accounts.get(state, *address);
   response.set_in_attester_pool(account.has_attester() && bond_in_pool(read_pool(state), *address).has_value());
+  if (const auto key = Address::parse(account.producer_key())) {
+    *response.mutable_producer_key() = tables::producer_keys.get(state, *key);
+  }
   if (account.voter().cycle() == tables::progress.get(state).voting_cycle()) {
     response.set_votes_this_cycle(account.voter().votes() - account.voter().votes_before_cycle());
   }

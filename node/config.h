@@ -133,6 +133,11 @@ Verdict write_signing_key(const Home& home, const SecretKey& key);
 /// The parameters of "mainnet", "testnet" or "devnet".
 Result<v1::Parameters> preset(std::string_view name);
 
+/// `value` is written as in a genesis file, without quotes. Checks form only.
+Verdict set_parameter(v1::Parameters& parameters, const std::string& name, std::string_view value);
+/// "name=value" for each parameter that differs.
+std::vector<std::string> parameter_changes(const v1::Parameters& from, const v1::Parameters& to);
+
 /// The devnet preset with `cycle_seconds` of voting, and the later stages in proportion. None falls below what
 /// services on one machine need.
 Result<v1::Parameters> devnet_parameters(uint32_t cycle_seconds);

@@ -180,9 +180,38 @@ Result<v1::Parameters> preset(std::string_view name) {
   return reject(Code::not_found, "there is no preset {}; choose one of {}", toml_quoted(name), fmt::join(names, ", "));
 }
 
+Verdict set_parameter(v1::Parameters& parameters, const std::string& name, std::string_view value) {
+  const Field* field = v1::Parameters::descriptor()->FindFieldByName(name);
+  if (field == nullptr) {
+    return reject(Code::not_found, "there is no parameter {}: genesis.toml has their names", toml_quoted(name));
+  }
+  const bool is_count = notation_of(*field) == Notation::count && !value.empty() &&
+                        value.find_first_not_of("0123456789_") == std::string_view::npos;
+  const auto line = TomlReader::parse(fmt::format("{} = {}", name, is_count ? std::string(value) : toml_quoted(value)),
+                                      "the new value");
+  CROSSCHECK_TRY(line);
+  read_field(*line, *field, parameters);
+  return line->finish();
+}
+
+std::vector<std::string> parameter_changes(const v1::Parameters& from, const v1::Parameters& to) {
+  std::vector<std::string> changes;
+  const auto& type = *v1::Parameters::descriptor();
+  for (int index = 0; index < type.field_count(); ++index) {
+    const Field& field = *type.field(index);
+    if (std::string value = field_text(field, to); value != field_text(field, from)) {
+      std::erase(value, '"');
+      changes.push_back(fmt::format("{}={}", field.name(), value));
+    }
+  }
+  return changes;
+}
+
 Result<v1::Parameters> devnet_parameters(uint32_t cycle_seconds) {
   constexpr uint32_t longest_cycle_seconds = 30 * 24 * 3600;
   constexpr uint64_t shortest_stage_ms = 2000;
+  // A short cycle must not get a stopped node suspended sooner.
+  constexpr std::array<std::string_view, 3> producer_times{"epoch_blocks", "evidence_blocks", "absence_blocks"};
   if (cycle_seconds == 0 || cycle_seconds > longest_cycle_seconds) {
     return reject(Code::out_of_range, "a devnet's cycle lasts from 1 to {} seconds", longest_cycle_seconds);
   }
@@ -195,7 +224,7 @@ Result<v1::Parameters> devnet_parameters(uint32_t cycle_seconds) {
   const auto& access = *v1::Parameters::GetReflection();
   for (int index = 0; index < type.field_count(); ++index) {
     const Field* field = type.field(index);
-    if (!field->name().ends_with("_blocks")) continue;
+    if (!field->name().ends_with("_blocks") || std::ranges::count(producer_times, field->name()) > 0) continue;
     const uint64_t scaled = access.GetUInt32(*parameters, field) * voting_blocks / preset_voting_blocks;
     access.SetUInt32(&*parameters, field, static_cast<uint32_t>(std::max(scaled, fewest_blocks)));
   }

@@ -46,7 +46,8 @@ class RunningNode final : public Node, private p2p::TransportListener {
  public:
   RunningNode(const Home& home, const NodeSettings& settings, std::unique_ptr<Store> store,
               std::unique_ptr<p2p::Transport> transport, FaultHandler on_fault)
-      : on_fault_(std::move(on_fault)),
+      : home_(home),
+        on_fault_(std::move(on_fault)),
         peer_address_{settings.config.peers.listen.host, transport->port()},
         store_(std::move(store)),
         transport_(std::move(transport)),
@@ -77,6 +78,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
                  settings.genesis.chain_id(), store_->height().value, peer_address(), grpc_address());
     replica_.on_commit([this](const SharedCommit& committed) {
       log_progress(*committed);
+      if (!signer_) look_for_signing_key(committed->block.header.chain_id());
       tell_exchange([this, committed] { exchange_.committed(*committed, clock_.steady()); });
     });
     const auto failed = [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); };
@@ -116,6 +118,16 @@ class RunningNode final : public Node, private p2p::TransportListener {
     return next_tick_;
   }
 
+  /// A follower that bonds must sign from its first block as a producer, or a small network would wait for its restart.
+  void look_for_signing_key(const std::string& chain_id) {
+    const auto key = read_signing_key(home_);
+    if (!key && !std::exchange(reported_key_fault_, true)) spdlog::error("{}", key.error().detail);
+    if (!key || !*key) return;
+    signer_ = std::make_unique<consensus::Signer>(**key, chain_id, signing_record_, store_->height());
+    replica_.sign_with(*signer_);
+    spdlog::info("found the signing key {}", (*key)->address().hex());
+  }
+
   void log_progress(const CommittedBlock& committed) {
     unlogged_transactions_ += committed.block.transactions.size();
     if (clock_.steady() < next_progress_log_) return;
@@ -130,6 +142,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
     if (on_fault_) on_fault_(error);
   }
 
+  Home home_;
   FaultHandler on_fault_;
   std::atomic<bool> failed_ = false;
   SystemClock clock_;
@@ -137,6 +150,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   p2p::Time next_tick_{0};
   p2p::Time next_progress_log_{0};
   size_t unlogged_transactions_ = 0;
+  bool reported_key_fault_ = false;
 
   std::unique_ptr<Store> store_;
   std::unique_ptr<p2p::Transport> transport_;

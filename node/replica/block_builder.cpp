@@ -1,5 +1,7 @@
 #include "node/replica/block_builder.h"
 
+#include "node/replica/evidence.h"
+
 namespace crosscheck::node {
 namespace {
 
@@ -32,7 +34,7 @@ Candidate build_block(const Chain& chain, Mempool& mempool, const SecretKey& pro
   const auto beacon = contracts::next_beacon(chain.state(), producer.address(), share);
   const auto builder = tip.producers.find(producer.address());
   if (!beacon || !builder) {
-    throw std::runtime_error("the signing key does not open its beacon commitment: check its entry in the genesis");
+    throw std::runtime_error("the signing key does not open the beacon commitment that it bonded with");
   }
 
   Candidate candidate{.builder = *builder};
@@ -40,13 +42,14 @@ Candidate build_block(const Chain& chain, Mempool& mempool, const SecretKey& pro
   for (const TransactionId& id : fill_block(candidate, execution, mempool, chain.parameters().max_block_bytes())) {
     mempool.recheck(id, chain.admission());
   }
-  candidate.outcome = execution.finish();
+  candidate.outcome = execution.finish(chain.certificate());
 
   candidate.block.parent_commit = chain.certificate();
   v1::Header& header = candidate.block.header;
   header = consensus::next_header(tip, chain.certificate());
   header.set_time_ms(std::max(wall_ms, tip.earliest_next_time_ms()));
   header.set_builder(producer.address().str());
+  header.set_evidence_root(evidence_root(candidate.block.transactions).str());
   header.set_transactions_root(transactions_root(candidate.block.transactions).str());
   header.set_beacon_secret(share.secret.str());
   header.set_next_beacon_commitment(share.next_commitment.str());

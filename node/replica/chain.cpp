@@ -1,13 +1,15 @@
 #include "node/replica/chain.h"
 
+#include "contracts/producers/governance.h"
 #include "contracts/views.h"
 #include "core/merkle.h"
+#include "node/replica/evidence.h"
 
 namespace crosscheck::node {
 namespace {
 
-consensus::ProducerSet stored_producers(const ChainStore& store) {
-  auto producers = consensus::ProducerSet::from(contracts::producers_of(store.state()));
+consensus::ProducerSet stored_producers(const ChainStore& store, const contracts::Table<v1::Producers>& table) {
+  auto producers = consensus::ProducerSet::from(table.get(store.state()));
   invariant(producers.has_value(), "the state holds a sound producer set");
   return std::move(*producers);
 }
@@ -20,7 +22,9 @@ consensus::Tip stored_tip(const ChainStore& store, int64_t genesis_time_ms) {
                      .time_ms = genesis_time_ms,
                      .state_root = store.state_root(),
                      .receipts_root = merkle::root({}),
-                     .producers = stored_producers(store)};
+                     .producers = stored_producers(store, contracts::tables::producers),
+                     .last_producers = stored_producers(store, contracts::tables::last_producers),
+                     .next_producers = stored_producers(store, contracts::tables::next_producers)};
   if (tip.height == Height{0}) return tip;
   v1::Block latest;
   if (!latest.ParseFromString(store.encoded_block(tip.height).value_or("")) || !latest.has_header()) {
@@ -47,10 +51,13 @@ Chain::Chain(ChainStore& store, int64_t genesis_time_ms)
       tip_(stored_tip(store, genesis_time_ms)),
       certificate_(store.certificate(tip_.height).value_or(v1::Certificate{})),
       admission_(store.state()),
-      window_(parameters_.transaction_lifetime()) {
+      halt_(contracts::upgrade_halt(store.state())) {
+  const size_t lifetime = contracts::longest_lifetime(state());
   const uint64_t latest = tip_.height.value;
-  const uint64_t first = latest - std::min<uint64_t>(latest, parameters_.transaction_lifetime()) + 1;
-  for (uint64_t height = first; height <= latest; ++height) window_.add_block(store.transaction_ids({height}));
+  const uint64_t first = latest - std::min<uint64_t>(latest, lifetime) + 1;
+  for (uint64_t height = first; height <= latest; ++height) {
+    window_.add_block(store.transaction_ids({height}), lifetime);
+  }
 }
 
 Verdict Chain::check_contents(const Block& block) const {
@@ -64,6 +71,9 @@ Verdict Chain::check_contents(const Block& block) const {
     }
   }
   if (size_bytes > parameters_.max_block_bytes()) return reject(Code::oversized, "it holds {} bytes", size_bytes);
+  if (evidence_root(block.transactions).view() != block.header.evidence_root()) {
+    return reject(Code::bad_proof, "its evidence does not match its header");
+  }
   return {};
 }
 
@@ -89,12 +99,13 @@ Result<Candidate> Chain::execute(Block block) const {
     CROSSCHECK_TRY(receipt);
     candidate.receipts.push_back(std::move(*receipt));
   }
-  candidate.outcome = execution.finish();
+  candidate.outcome = execution.finish(block.parent_commit);
   candidate.block = std::move(block);
   return candidate;
 }
 
 SharedCommit Chain::commit(Candidate candidate, v1::Certificate certificate) {
+  invariant(!halt_, "no block is committed past the upgrade height");
   const Hash receipts_root = root_of_receipts(candidate.receipts);
   auto committed = std::make_shared<const CommittedBlock>(
       CommittedBlock{std::move(candidate.block), candidate.hash, std::move(certificate), std::move(candidate.receipts),
@@ -104,14 +115,18 @@ SharedCommit Chain::commit(Candidate candidate, v1::Certificate certificate) {
   tip_.height = committed->block.height();
   tip_.hash = committed->hash;
   tip_.time_ms = committed->block.header.time_ms();
-  tip_.producers = stored_producers(*store_);
+  tip_.last_producers = std::exchange(tip_.producers, tip_.next_producers);
+  tip_.next_producers = stored_producers(*store_, contracts::tables::next_producers);
+  parameters_ = contracts::chain_of(state()).parameters();
+  tip_.block_interval_ms = parameters_.block_interval_ms();
+  halt_ = contracts::upgrade_halt(state());
   certificate_ = committed->certificate;
   admission_ = contracts::Admission(state());
 
   std::vector<TransactionId> ids;
   ids.reserve(committed->block.transactions.size());
   for (const SharedTransaction& transaction : committed->block.transactions) ids.push_back(transaction->id());
-  window_.add_block(std::move(ids));
+  window_.add_block(std::move(ids), contracts::longest_lifetime(state()));
   return committed;
 }
 

@@ -29,6 +29,8 @@ class Chain {
   const contracts::Admission& admission() const { return admission_; }
   /// The latest block's; empty at genesis.
   const v1::Certificate& certificate() const { return certificate_; }
+  /// Set once the upgrade height is committed: why this program takes no more blocks.
+  const std::optional<Error>& halt() const { return halt_; }
   bool has_included(const TransactionId& id) const { return window_.contains(id); }
 
   /// Runs a block whose transactions passed check_transaction() and match its header's root.
@@ -43,6 +45,7 @@ class Chain {
   consensus::Tip tip_;
   v1::Certificate certificate_;
   contracts::Admission admission_;
+  std::optional<Error> halt_;
   ReplayWindow window_;
 };
 

@@ -5,6 +5,7 @@
 #include "consensus/timeouts.h"
 #include "node/replica/assembly.h"
 #include "node/replica/block_builder.h"
+#include "node/replica/evidence.h"
 #include "node/replica/wire.h"
 
 namespace crosscheck::node {
@@ -140,6 +141,7 @@ void HeightDriver::run(const consensus::Accuse& accuse) const {
   const consensus::Signed& first = accuse.equivocation.first;
   spdlog::warn("the producer {} signed twice at height {}, round {}", tip_->producers.key(first.producer).hex(),
                first.statement.height.value, first.statement.round);
+  parts_.intake->from_client({evidence_transaction(*parts_.chain, accuse.equivocation)}, [](const auto&) {});
 }
 
 void HeightDriver::check(Block block) {

@@ -73,6 +73,7 @@ Verdict Intake::check_replay(const TransactionId& id) const {
 }
 
 Verdict Intake::admit(const SharedTransaction& transaction, std::optional<p2p::PeerId> source) {
+  if (const auto& halt = chain_->halt()) return std::unexpected(*halt);
   if (mempool_->contains(transaction->id())) return {};
   CROSSCHECK_TRY(mempool_->add(transaction, chain_->admission()));
   listener_->admitted(transaction->id(), source);

@@ -57,6 +57,11 @@ p2p::Time Replica::advance() {
     relay_.start_over(false);
     next_resend_ = clock.steady() + resend_interval();
   }
+  if (chain_.halt()) {
+    // Peers that lack the last blocks still learn this node's height, and fetch them.
+    relay_.flush(chain_.tip().next_height(), {}, {});
+    return next_resend_;
+  }
   const p2p::Time gossip_due = gossip_.advance(clock.steady(), chain_.tip().next_height());
   const p2p::Time driver_due = driver_->advance();
   report_drops();
@@ -223,6 +228,7 @@ void Replica::start_height(Result<consensus::Sightings> recovered) {
     const Height heard = last_heard_.try_emplace(tip.producers.key(producer), tip.height).first->second;
     start.silent.push_back(heard + silent_after_blocks <= tip.height);
   }
+  if (const auto& halt = chain_.halt()) spdlog::critical("{}", halt->detail);
   relay_.start_over(true);
   next_resend_ = now + resend_interval();
   driver_ = std::make_unique<HeightDriver>(
@@ -242,6 +248,11 @@ void Replica::report_changes() {
   if (const auto halt = signer != nullptr && !reported_halt_ ? signer->halted() : std::nullopt) {
     reported_halt_ = true;
     spdlog::error("{}", halt->detail);
+  }
+  if (const bool producing = signer != nullptr && chain_.tip().producers.find(signer->key().address());
+      producing != std::exchange(reported_producing_, producing)) {
+    spdlog::info("this node is {} from height {}", producing ? "a producer" : "no longer a producer",
+                 chain_.tip().next_height().value);
   }
   if (const bool behind = catch_up_.is_behind(); behind != std::exchange(reported_behind_, behind)) {
     spdlog::info("{} at height {}", behind ? "catching up" : "caught up", chain_.tip().height.value);

@@ -26,6 +26,9 @@ class Replica final : private Intake::Listener {
   /// after the signature pool calls back, and by the steady time that it returns.
   p2p::Time advance();
 
+  /// Gives a follower a signer, which outlives it, for the heights after the one that it is deciding.
+  void sign_with(consensus::Signer& signer) { environment_.signer = &signer; }
+
   NodeStatus status() const;
 
  private:
@@ -66,6 +69,7 @@ class Replica final : private Intake::Listener {
   std::map<Address, Height> last_heard_;
   p2p::Time next_resend_{0};
   bool reported_halt_ = false;
+  bool reported_producing_ = false;
   bool reported_behind_ = false;
 };
 

@@ -26,6 +26,9 @@ class ReplicaRunner final : public Submitter {
   void peer_down(p2p::PeerId peer);
   void received(p2p::PeerId peer, p2p::Channel channel, p2p::SharedBytes message);
 
+  /// Only from a commit listener, which runs on the replica's thread.
+  void sign_with(consensus::Signer& signer) { replica_.sign_with(signer); }
+
   void submit(std::vector<v1::Transaction> transactions, Done done) override;
   void on_commit(CommitListener listener) override { listeners_.push_back(std::move(listener)); }
   void on_drop(DropListener listener) override { drop_listeners_.push_back(std::move(listener)); }

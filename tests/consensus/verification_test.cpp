@@ -80,6 +80,27 @@ TEST(Certificates, NeedAQuorumOfDifferentSignersForThatBlock) {
   EXPECT_FALSE(verifies(good));
 }
 
+TEST(Headers, BindTwoSetsAndCarryACommitOfTheSetBefore) {
+  const Committee last({1, 1, 1, 1});
+  const Committee current({1, 1, 1, 1, 9});
+  const Committee next({1, 1});
+  const Tip tip{.chain_id = std::string(test_chain),
+                .height = test_height,
+                .hash = block_named("parent"),
+                .producers = current.set,
+                .last_producers = last.set,
+                .next_producers = next.set};
+  const auto verifies = [&](const v1::Certificate& commit) {
+    v1::Header header = next_header(tip, commit);
+    header.set_builder(current.set.key(0).str());
+    EXPECT_EQ(header.producers_hash(), current.set.hash().view());
+    EXPECT_EQ(header.next_producers_hash(), next.set.hash().view());
+    return verify_header(tip, header, commit).has_value();
+  };
+  EXPECT_TRUE(verifies(last.certify(tip.hash, {0, 1, 2})));
+  EXPECT_FALSE(verifies(current.certify(tip.hash, {4})));
+}
+
 TEST(Headers, EveryFieldThatTheTipSettlesIsChecked) {
   const Committee committee;
   const Tip tip{std::string(test_chain), 100,          test_height,  block_named("parent"), 5000,
@@ -92,7 +113,7 @@ TEST(Headers, EveryFieldThatTheTipSettlesIsChecked) {
 
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   v1::Header::GetReflection()->ListFields(good, &fields);
-  EXPECT_EQ(fields.size(), 12);
+  EXPECT_EQ(fields.size(), 11);
   for (const auto* field : fields) {
     v1::Header spoilt = good;
     v1::Header::GetReflection()->ClearField(&spoilt, field);

@@ -156,7 +156,7 @@ TEST(Cycles, ClearInStepsAndLeaveOnlyTheSummary) {
   EXPECT_TRUE(contracts::wanted_matrices(chain.state()).empty());
   std::set<char> tables_left;
   for (const auto& [key, value] : chain.state().entries()) tables_left.insert(key.front());
-  EXPECT_EQ(std::string(tables_left.begin(), tables_left.end()), "ABCHPRSacirtv");
+  EXPECT_EQ(std::string(tables_left.begin(), tables_left.end()), "ABCEHLNOPQRSacirtv");
   EXPECT_EQ(code_of(chain.put("watcher", claim_of(workings, 0))), Code::already_done);
 }
 

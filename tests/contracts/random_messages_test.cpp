@@ -1,6 +1,8 @@
 #include <random>
 
+#include "contracts/producers/roster.h"
 #include "tests/contracts/common.h"
+#include "tests/support/producer_messages.h"
 #include "workers/moves.h"
 
 namespace crosscheck::testing {
@@ -22,6 +24,7 @@ class RandomPlayers {
       if (chance(10)) send(name, bond_message(role(), Amount::tokens(below(4) * 1000 + below(2) * 40'000)));
       if (chance(1)) send(name, unbond_message(role(), Amount::tokens(below(3) * 1000)));
       if (chance(2)) send(name, client::send_message(address_of(anyone()), Amount{random_() >> (20 + below(44))}));
+      play_producer(name);
       for (const auto* numbers : {&progress.running_cycles(), &progress.ended_cycles()}) {
         for (const uint64_t number : *numbers) play_cycle(name, chain_.cycle(number));
       }
@@ -46,6 +49,8 @@ class RandomPlayers {
     parameters.set_voting_blocks(10 + below(20));
     parameters.set_seats(1 + below(5));
     parameters.set_max_attesters(2 + below(6));
+    parameters.set_max_producers(1 + below(4));
+    parameters.set_epoch_blocks(2 + below(10));
     parameters.set_claim_wait_blocks(4 + below(10));
     parameters.set_scoring(chance(30) ? v1::SCORING_PAPER : v1::SCORING_HELD_OUT);
     return parameters;
@@ -154,6 +159,19 @@ class RandomPlayers {
     }
   }
 
+  void play_producer(const std::string& name) {
+    const SecretKey& key = key_of(fmt::format("{} signs {}", name, below(3)));
+    const Amount bond = Amount::tokens(below(5) * 10'000);
+    if (chance(3)) send(name, contracts::bond_producer_message(key, local_chain_id, address_of(name), bond));
+    if (chance(1)) send(anyone(), double_signature(key, local_chain_id, chain_.height() + 1 - below(40)));
+    if (!chance(2)) return;
+    v1::Parameters parameters = chain_.parameters();
+    parameters.set_max_producers(1 + below(2) * 3);
+    parameters.set_seats(2 + below(2));
+    parameters.set_seat_bond(Amount::tokens(1000 + below(2) * 1000).units);
+    send(name, parameters_motion(contracts::tables::governance.get(chain_.state()).passed(), parameters));
+  }
+
   void play_cycle(const std::string& name, const v1::Cycle& cycle) {
     const uint64_t number = cycle.number();
     const v1::Stage stage = cycle.stage();
@@ -195,6 +213,7 @@ TEST(RandomMessages, NeverUnbalanceTheSupplyHaltABlockOrStrandACycle) {
     for (int block = 0; block < 350; ++block) {
       players.play_block();
       ASSERT_TRUE(chain.supply_balances());
+      ASSERT_FALSE(contracts::producers_of(chain.state()).producers().empty());
     }
     const uint64_t cycles = contracts::tables::progress.get(chain.state()).voting_cycle();
     chain.skip_to(chain.height() + 400);

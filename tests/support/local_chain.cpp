@@ -23,10 +23,22 @@ void for_each_account(const contracts::MemoryState& state, const Visit& visit) {
   }
 }
 
+std::map<std::string, SecretKey>& named_keys() {
+  static std::map<std::string, SecretKey> keys;
+  return keys;
+}
+
+const SecretKey& key_with_address(ByteView address) {
+  for (const auto& [name, key] : named_keys()) {
+    if (key.address().view() == address) return key;
+  }
+  throw std::invalid_argument("a producer's key does not come from key_of()");
+}
+
 }  // namespace
 
 const SecretKey& key_of(const std::string& name) {
-  static std::map<std::string, SecretKey> keys;
+  auto& keys = named_keys();
   const auto known = keys.find(name);
   return known != keys.end() ? known->second : keys.emplace(name, SecretKey::from_public_seed(name)).first->second;
 }
@@ -39,6 +51,7 @@ v1::Parameters quick_parameters() {
       staker_pool: 10000000000 max_yield: 100000 solver_reward: 500000000 attester_reward: 500000000
       producer_bond: 10000000000 bid_bond: 10000000000 seat_bond: 1000000000 challenge_bond: 100000000
       base_fee: 100 unit_fee: 10 sample_price: 1000000 free_samples: 2
+      epoch_blocks: 10 evidence_blocks: 25 absence_blocks: 30
       seats: 3 max_attesters: 1024 max_producers: 100 full_consistency: 100000000)");
 }
 
@@ -66,7 +79,11 @@ LocalChain::LocalChain(const v1::Genesis& genesis) : parameters_(genesis.paramet
 }
 
 LocalChain::LocalChain(const LocalChain& other)
-    : state_(other.state_), parameters_(other.parameters_), height_(other.height_), fees_(other.fees_) {
+    : absent(other.absent),
+      state_(other.state_),
+      parameters_(other.parameters_),
+      height_(other.height_),
+      fees_(other.fees_) {
   invariant(!other.block_, "a chain is copied between blocks");
 }
 
@@ -80,8 +97,25 @@ v1::TransactionBody LocalChain::body_of(const std::string& sender, const std::ve
 }
 
 contracts::BlockExecution& LocalChain::open_block() {
-  if (!block_) block_.emplace(state_, address_of("producer"), contracts::beacon_share(state_, key_of("producer")));
-  return *block_;
+  if (block_) return *block_;
+  const v1::Producers set = contracts::producers_of(state_);
+  for (const v1::Producer& producer : set.producers()) {
+    const Address builder = Address::of(producer.key());
+    if (absent.contains(builder)) continue;
+    if (builder_ == nullptr || builder_->address() != builder) builder_ = &key_with_address(producer.key());
+    const contracts::BeaconShare share = contracts::beacon_share(state_, *builder_);
+    return block_.emplace(state_, builder, share);
+  }
+  throw std::runtime_error("every producer is absent");
+}
+
+v1::Certificate LocalChain::parent_commit() const {
+  const v1::Producers set = contracts::tables::last_producers.get(state_);
+  v1::Certificate commit;
+  for (int index = 0; index < set.producers_size(); ++index) {
+    if (!absent.contains(Address::of(set.producers(index).key()))) commit.add_precommits()->set_producer(index);
+  }
+  return commit;
 }
 
 Result<v1::Receipt> LocalChain::include(const Transaction& transaction) {
@@ -114,9 +148,10 @@ Verdict LocalChain::send(const std::string& sender, const v1::Message& message) 
 }
 
 contracts::BlockOutcome LocalChain::end_block() {
-  contracts::BlockOutcome outcome = open_block().finish();
+  contracts::BlockOutcome outcome = open_block().finish(parent_commit());
   block_.reset();
   state_.apply(outcome.changes);
+  parameters_ = contracts::chain_of(state_).parameters();
   ++height_;
   return outcome;
 }

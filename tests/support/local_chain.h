@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "contracts/accounts.h"
 #include "contracts/execution.h"
 #include "contracts/tables.h"
@@ -74,13 +77,18 @@ class LocalChain {
   /// Of all accounts together, claim bonds included.
   Amount total_at_risk() const;
 
+  /// Signing keys that neither build nor sign. Every other producer signs, and the first of them builds.
+  std::set<Address> absent;
+
  private:
   contracts::BlockExecution& open_block();
+  v1::Certificate parent_commit() const;
 
   contracts::MemoryState state_;
   v1::Parameters parameters_;
   uint64_t height_ = 0;
   std::map<Address, Amount> fees_;
+  const SecretKey* builder_ = nullptr;
   std::optional<contracts::BlockExecution> block_;
 };
 
