@@ -6,8 +6,8 @@
 
 namespace crosscheck::p2p {
 
-/// How much one peer may be sent in answer to its requests, since a few bytes can ask for a whole block. It may run one
-/// second, and one answer, ahead of the rate.
+/// How much work one peer may cause, counted as bytes sent to it, since a few bytes can ask for a whole block. It may
+/// run one second, and one answer, ahead of the rate.
 class Allowance {
  public:
   static constexpr size_t bytes_per_second = size_t{64} << 20U;

@@ -25,6 +25,7 @@ std::vector<Gossip::Request> Gossip::poll(Time now, Height height) {
     if (!open.covered && open.deadline <= now) settle(number);
   }
   std::vector<Request> requests;
+  if (unsettled_answers_ >= limits_.unsettled_answers) return requests;
   for (auto& [id, peer] : peers_) {
     while (peer.open_requests < limits_.open_requests) {
       std::vector<TransactionId> ids = take_batch(id, peer, height);
@@ -42,6 +43,7 @@ bool Gossip::answered(PeerId peer, uint64_t number, size_t covered) {
   if (found == open_.end() || found->second.peer != peer || found->second.covered) return false;
   // An answer that covered nothing would be asked for again without end.
   found->second.covered = std::max<size_t>(covered, 1);
+  ++unsettled_answers_;
   return true;
 }
 
@@ -49,6 +51,7 @@ void Gossip::settle(uint64_t number) {
   const auto taken = open_.extract(number);
   if (!taken) return;
   const Open& open = taken.mapped();
+  if (open.covered) --unsettled_answers_;
   if (const auto peer = peers_.find(open.peer); peer != peers_.end()) --peer->second.open_requests;
   for (size_t place = open.ids.size(); place-- > 0;) {
     const TransactionId& id = open.ids[place];

@@ -17,6 +17,9 @@ struct GossipLimits {
   size_t open_requests = 4;
   size_t ids_per_request = 1024;
   Time timeout{2000};
+  /// For all peers together, those that have gone included: answers that are still being dealt with. At this many,
+  /// nothing more is asked.
+  size_t unsettled_answers = 64;
 };
 
 /// Decides whom to ask for the transactions that peers announce.
@@ -75,6 +78,7 @@ class Gossip {
   std::map<uint64_t, Open> open_;
   /// For each id in an open request, who else announced it.
   boost::unordered_flat_map<TransactionId, std::vector<PeerId>> fallbacks_;
+  size_t unsettled_answers_ = 0;
   uint64_t next_number_ = 1;
 };
 

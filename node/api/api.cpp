@@ -57,7 +57,8 @@ Api::Api(Store& store, Submitter& submitter, Exchange& exchange, const TaskQueue
 
 void Api::serve(const Call::Message& request, Call::Message& response, Call::Done done) {
   Budget& budget = asks_to_wait(request) ? waiting_budget_ : prompt_budget_;
-  const size_t bytes = request.ByteSizeLong();
+  // A request of many empty parts takes thirty times more memory than it did on the wire.
+  const size_t bytes = request.SpaceUsedLong();
   const size_t open_calls = ++budget.calls;
   const size_t open_bytes = budget.bytes += bytes;
   auto call =

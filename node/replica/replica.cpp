@@ -9,6 +9,8 @@ namespace {
 
 /// A producer that signed nothing for this many blocks is given less time to propose.
 constexpr uint64_t silent_after_blocks = 8;
+/// A dishonest producer can sign any number of statements that count for nothing, and each takes a while to check.
+constexpr size_t wasted_check_cost_bytes = size_t{64} * 1024;
 
 }  // namespace
 
@@ -124,8 +126,10 @@ Verdict Replica::take_update(p2p::PeerId peer, const v1::ConsensusUpdate& update
   for (const v1::SignedStatement& wire : update.statements()) {
     const auto message = consensus::Signed::decode(wire);
     CROSSCHECK_TRY(message);
-    if (message->statement.height != chain_.tip().next_height()) continue;
+    if (message->statement.height != chain_.tip().next_height() || !has_allowance(peer)) continue;
     CROSSCHECK_TRY(driver_->hear(peer, *message));
+    if (!driver_->tally().holds(*message))
+      allowances_[peer].spend(wasted_check_cost_bytes, environment_.clock->steady());
   }
   for (const Hash& block : *blocks) driver_->fetcher().held_by(peer, block);
   return {};
@@ -133,7 +137,7 @@ Verdict Replica::take_update(p2p::PeerId peer, const v1::ConsensusUpdate& update
 
 Verdict Replica::serve_bodies(p2p::PeerId peer, const v1::BodiesRequest& request) {
   const Block* block = find_block(request.block_hash());
-  if (block == nullptr || !may_answer(peer)) return {};
+  if (block == nullptr || !has_allowance(peer)) return {};
   const auto message = bodies_message(*block, request);
   CROSSCHECK_TRY(message);
   answer(peer, *message);
@@ -142,11 +146,11 @@ Verdict Replica::serve_bodies(p2p::PeerId peer, const v1::BodiesRequest& request
 
 void Replica::serve_outline(p2p::PeerId peer, const v1::OutlineRequest& request) {
   const Block* block = find_block(request.block_hash());
-  if (block != nullptr && may_answer(peer)) answer(peer, outline_message(*block));
+  if (block != nullptr && has_allowance(peer)) answer(peer, outline_message(*block));
 }
 
 void Replica::serve_final_block(p2p::PeerId peer, Height height) {
-  if (!may_answer(peer)) return;
+  if (!has_allowance(peer)) return;
   auto block = environment_.store->encoded_block(height);
   auto certificate = environment_.store->certificate(height);
   if (!block || !certificate) return;
@@ -156,7 +160,7 @@ void Replica::serve_final_block(p2p::PeerId peer, Height height) {
   answer(peer, message);
 }
 
-bool Replica::may_answer(p2p::PeerId peer) { return allowances_[peer].remains(environment_.clock->steady()); }
+bool Replica::has_allowance(p2p::PeerId peer) { return allowances_[peer].remains(environment_.clock->steady()); }
 
 void Replica::answer(p2p::PeerId peer, const v1::PeerMessage& message) {
   p2p::SharedBytes bytes = share(message);

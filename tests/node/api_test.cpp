@@ -148,6 +148,13 @@ TEST_F(Serving, ADroppedTransactionEndsItsWait) {
   EXPECT_THAT(submissions[1].refusal().detail(), HasSubstr("dropped"));
 }
 
+TEST_F(Serving, ARequestCountsForTheMemoryThatItTakes) {
+  const Bytes empty_transaction = submission({{}}).SerializeAsString();
+  Bytes request;
+  while (request.size() < max_request_bytes / 4 * 3) request += empty_transaction;
+  EXPECT_EQ(raw_call("/crosscheck.v1.Node/Submit", request).error(), grpc::RESOURCE_EXHAUSTED);
+}
+
 TEST_F(Serving, AWaitThatRunsOutLeavesTheTransactionPending) {
   const auto request = submission({StoredChain::payment(1)}, 1);
   const v1::Submission early = call(&NodeStub::Submit, request).value().submissions(0);

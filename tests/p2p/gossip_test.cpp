@@ -103,5 +103,21 @@ TEST_F(Gossiping, BoundsWhatOnePeerCanQueueAndHaveOpen) {
   EXPECT_EQ(held.size(), 10);
 }
 
+TEST(GossipMemory, StaysBoundedWhenAPeerAnswersAndReconnects) {
+  Gossip gossip({.unsettled_answers = 3}, [](const TransactionId&) { return false; });
+  std::vector<uint64_t> answered;
+  for (uint8_t call = 1; call <= 10; ++call) {
+    const PeerId peer{call};
+    gossip.announced(peer, {}, std::array{TransactionId{{call}}});
+    for (const Gossip::Request& request : gossip.poll({}, {})) {
+      if (gossip.answered(peer, request.number, 1)) answered.push_back(request.number);
+    }
+    if (call < 10) gossip.peer_down(peer);
+  }
+  ASSERT_EQ(answered.size(), 3);
+  gossip.settle(answered.front());
+  EXPECT_EQ(gossip.poll({}, {}).size(), 1);
+}
+
 }  // namespace
 }  // namespace crosscheck::p2p

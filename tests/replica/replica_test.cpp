@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "contracts/views.h"
 #include "tests/replica/cluster.h"
 
 namespace crosscheck::node {
@@ -308,6 +309,22 @@ TEST(Replicas, AnswerAFloodOfRequestsOnlyUpToTheAllowance) {
   cluster.run_for(10ms);
   ask(1);
   EXPECT_EQ(answers, 2);
+}
+
+TEST(Replicas, StopCheckingAFloodOfStatementsThatCountForNothing) {
+  Cluster cluster(21);
+  const consensus::Statement far_ahead{Height{1}, 1000, consensus::Step::prevote};
+  const auto producers = consensus::ProducerSet::from(contracts::producers_of(cluster[0].store.state())).value();
+  const consensus::Signed useless{far_ahead, producers.find(producer_key(1).address()).value(),
+                                  producer_key(1).sign(far_ahead.digest(test_chain_id))};
+  v1::PeerMessage flood;
+  for (int count = 0; count < 1000; ++count) *flood.mutable_update()->add_statements() = useless.encode();
+  // Only a check would notice this one.
+  flood.mutable_update()->mutable_statements(999)->set_round(1001);
+  cluster[0].replica->receive(cluster.mesh.link_between(0, 1).value(), flood.SerializeAsString());
+  EXPECT_TRUE(cluster.disconnections.empty());
+  cluster.crash(2);
+  EXPECT_TRUE(cluster.reach(3));
 }
 
 TEST(Replicas, DropAPeerWhoseMessageWouldSwellInMemory) {
