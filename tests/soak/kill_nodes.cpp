@@ -4,6 +4,7 @@
 #include <fstream>
 #include <future>
 #include <random>
+#include <thread>
 
 #include "cli/demo/devnet.h"
 #include "client/grpc_node.h"
