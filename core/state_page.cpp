@@ -69,6 +69,10 @@ std::unique_ptr<StatePage> StatePage::decode(ByteView bytes, unsigned depth) {
   }
   page->leaves = parse_leaves(bytes);
   page->leaves.shrink_to_fit();
+  // Hashing parts the leaves bit by bit, and would run off the end of a path that two of them share.
+  if (std::ranges::adjacent_find(page->leaves, std::greater_equal<>(), &StateLeaf::path) != page->leaves.end()) {
+    throw std::runtime_error("a page of the state tree is damaged");
+  }
   for (unsigned slot = 0; slot < slots; ++slot) {
     if (!page->has_child[slot]) page->nodes[slots + slot] = Subtree::over(page->run(slot), page->slot_depth_bits());
   }

@@ -165,6 +165,12 @@ TEST(StateTree, WritesPagesBehindAndLeavesNoneOfAnErasedState) {
   EXPECT_GT(records_when_full, 513);
 }
 
+TEST(StateTree, ThrowsOnAPageThatRepeatsALeaf) {
+  StatePage page;
+  page.leaves.assign(2, StateLeaf::of("key", "value"));
+  EXPECT_THROW(StatePage::decode(page.encode(), 0), std::runtime_error);
+}
+
 TEST(StateTree, ThrowsOnADamagedPage) {
   const auto keys = crowded_keys(100, 10);
   StoredTree stored(0);
