@@ -72,7 +72,7 @@ Result<SecretKey> signing_key_to_bond(const node::Home& home) {
   if (!has_record) {
     CROSSCHECK_TRY(create_private_file(record, ""));
   }
-  const SecretKey key = SecretKey::generate();
+  SecretKey key = SecretKey::generate();
   CROSSCHECK_TRY(node::write_signing_key(home, key));
   progress("Made the signing key {}. Back it up, and never run it on two nodes", home.signing_key_file().string());
   return key;

@@ -185,10 +185,15 @@ Verdict set_parameter(v1::Parameters& parameters, const std::string& name, std::
   if (field == nullptr) {
     return reject(Code::not_found, "there is no parameter {}: genesis.toml has their names", toml_quoted(name));
   }
-  const bool is_count = notation_of(*field) == Notation::count && !value.empty() &&
-                        value.find_first_not_of("0123456789_") == std::string_view::npos;
-  const auto line = TomlReader::parse(fmt::format("{} = {}", name, is_count ? std::string(value) : toml_quoted(value)),
-                                      "the new value");
+  std::string written = toml_quoted(value);
+  if (notation_of(*field) == Notation::count) {
+    written = value;
+    std::erase(written, '_');
+    if (written.empty() || written.find_first_not_of("0123456789") != std::string::npos) {
+      return reject(Code::malformed, "{} must be a whole number", name);
+    }
+  }
+  const auto line = TomlReader::parse(fmt::format("{} = {}", name, written), "the new value");
   CROSSCHECK_TRY(line);
   read_field(*line, *field, parameters);
   return line->finish();
