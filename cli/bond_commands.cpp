@@ -31,7 +31,10 @@ Result<Report> raise_bond(const BondOptions& options) {
   if (options.role() == v1::ROLE_PRODUCER) return bond_producer(options, *target);
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
-  const auto final = client::send(*signing->node, signing->key, client::bond_message(options.role(), *target));
+  const auto final = signing->send(client::bond_message(options.role(), *target));
+  if (!final && final.error().code == Code::already_done) {
+    return Report{{{"tx", nullptr}, {"height", signing->chain.height()}}, "Nothing to do: " + final.error().detail};
+  }
   CROSSCHECK_TRY(final);
   Report report = final_report(*final, fmt::format("The {} bond is at least {}", options.role_name, target->text()));
   if (options.role() == v1::ROLE_ATTESTER) {
@@ -53,7 +56,7 @@ Result<Report> lower_bond(const BondOptions& options) {
     return reject(Code::not_allowed, "the whole {} bond is at risk until its round ends: try again then",
                   options.role_name);
   }
-  const auto final = client::send(*signing->node, signing->key, client::unbond_message(options.role(), target));
+  const auto final = signing->send(client::unbond_message(options.role(), target));
   CROSSCHECK_TRY(final);
   const auto after = client::account_of(*signing->node, signing->key.address());
   CROSSCHECK_TRY(after);
@@ -62,8 +65,8 @@ Result<Report> lower_bond(const BondOptions& options) {
   Report report = final_report(*final, fmt::format("The {} bond is now {}", options.role_name, target.text()));
   if (target > *keep) report.text += "That much is at risk until its round ends.\n";
   report.text += release_height == 0
-                     ? "The rest is back in your balance.\n"
-                     : fmt::format("The rest returns at {}.\n", deadline_text(signing->chain, release_height));
+                     ? "What was freed is back in your balance.\n"
+                     : fmt::format("What was freed returns at {}.\n", deadline_text(signing->chain, release_height));
   const v1::ProducerKey& producer = after->producer_key();
   if (options.role() == v1::ROLE_PRODUCER && producer.status() == v1::PRODUCER_STATUS_LEFT &&
       producer.chosen_until() > after->height()) {

@@ -1,5 +1,7 @@
 #include "cli/chain_reports.h"
 
+#include "contracts/stages.h"
+
 namespace crosscheck::cli {
 
 Report final_report(const client::Final& final, std::string_view what) {
@@ -16,11 +18,40 @@ std::string deadline_text(const v1::GetChainResponse& chain, uint64_t height) {
 std::vector<v1::Cycle> running_cycles(const v1::GetChainResponse& chain) {
   std::vector<v1::Cycle> running;
   for (const v1::Cycle& cycle : chain.cycles()) {
-    if (cycle.stage() != v1::STAGE_SETTLED && cycle.stage() != v1::STAGE_UNPAID) running.push_back(cycle);
+    if (!contracts::has_ended(cycle)) running.push_back(cycle);
   }
   if (running.empty()) throw std::runtime_error("the node knows of no cycle that is open for voting: try another");
   std::ranges::sort(running, {}, &v1::Cycle::number);
   return running;
+}
+
+std::set<uint64_t> recent_cycles(const v1::GetChainResponse& chain) {
+  constexpr uint64_t count = 32;
+  std::set<uint64_t> numbers;
+  for (const v1::Cycle& cycle : chain.cycles()) numbers.insert(cycle.number());
+  for (uint64_t back = 0; back < std::min(count, chain.voting_cycle()); ++back)
+    numbers.insert(chain.voting_cycle() - back);
+  return numbers;
+}
+
+Result<std::vector<std::pair<v1::Cycle, v1::GetParticipantResponse>>> recent_stakes(client::NodeApi& node,
+                                                                                    const v1::GetChainResponse& chain,
+                                                                                    const Address& account) {
+  std::vector<std::pair<v1::Cycle, v1::GetParticipantResponse>> stakes;
+  v1::GetParticipantRequest request;
+  request.set_address(account.str());
+  for (const uint64_t number : recent_cycles(chain)) {
+    request.set_cycle(number);
+    auto part = node.call(request);
+    CROSSCHECK_TRY(part);
+    if (part->participant().commitment().empty()) continue;
+    v1::GetCycleRequest summary;
+    summary.set_cycle(number);
+    const auto cycle = node.call(summary);
+    CROSSCHECK_TRY(cycle);
+    stakes.emplace_back(cycle->cycle(), std::move(*part));
+  }
+  return stakes;
 }
 
 }  // namespace crosscheck::cli

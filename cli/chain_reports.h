@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cli/output.h"
 #include "client/sending.h"
 
@@ -14,5 +16,13 @@ std::string deadline_text(const v1::GetChainResponse& chain, uint64_t height);
 
 /// The cycles that have not ended, oldest first. The last is open for voting.
 std::vector<v1::Cycle> running_cycles(const v1::GetChainResponse& chain);
+
+/// The last 32 cycles and any older ones that are running or unpaid, oldest first.
+std::set<uint64_t> recent_cycles(const v1::GetChainResponse& chain);
+
+/// Those of the recent cycles in which the account has a stake commitment that is still in the state.
+Result<std::vector<std::pair<v1::Cycle, v1::GetParticipantResponse>>> recent_stakes(client::NodeApi& node,
+                                                                                    const v1::GetChainResponse& chain,
+                                                                                    const Address& account);
 
 }  // namespace crosscheck::cli

@@ -17,6 +17,7 @@ void add_token_commands(Command program);
 void add_item_commands(Command program);
 void add_vote_commands(Command program);
 void add_stake_commands(Command program);
+void add_rewards_command(Command program);
 void add_bond_commands(Command program);
 void add_producer_commands(Command program);
 void add_cycle_commands(Command program);

@@ -1,3 +1,4 @@
+#include "cli/chain_reports.h"
 #include "cli/commands.h"
 #include "cli/cycle_export.h"
 #include "cli/cycle_report.h"
@@ -32,17 +33,11 @@ Result<Report> show_cycle(const CycleOptions& options) {
 }
 
 Result<Report> show_disputes(const CycleOptions& options) {
-  constexpr uint64_t recent_cycles = 32;
   const auto node = options.connect();
   CROSSCHECK_TRY(node);
   const auto chain = (*node)->call(v1::GetChainRequest());
   CROSSCHECK_TRY(chain);
-  std::set<uint64_t> numbers;
-  for (const v1::Cycle& cycle : chain->cycles()) numbers.insert(cycle.number());
-  for (uint64_t back = 0; back < std::min(recent_cycles, chain->voting_cycle()); ++back) {
-    numbers.insert(chain->voting_cycle() - back);
-  }
-  if (options.number) numbers = {*options.number};
+  const std::set<uint64_t> numbers = options.number ? std::set{*options.number} : recent_cycles(*chain);
 
   boost::json::array disputes;
   std::string text;

@@ -191,7 +191,7 @@ Report cycle_report(const v1::GetChainResponse& chain, const v1::GetCycleRespons
                  {"height", state.height()},
                  {"stage", words(cycle.stage())},
                  {"deadline", cycle.deadline()},
-                 {"scoring", words(cycle.parameters().scoring())},
+                 {"scoring", cycle.parameters().scoring() == v1::SCORING_PAPER ? "paper" : "held-out"},
                  {"voters", cycle.rows()},
                  {"relations", cycle.columns()},
                  {"votes", cycle.votes()},

@@ -20,7 +20,7 @@ Result<Report> post_item(const PostOptions& options) {
   CROSSCHECK_TRY(bytes);
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
-  const auto final = client::send_all(*signing->node, client::post_drafts(signing->key, {&*bytes, 1}));
+  const auto final = signing->send(client::post_drafts(signing->key, {&*bytes, 1}));
   CROSSCHECK_TRY(final);
 
   const std::string id = to_text(item_id(*bytes));

@@ -4,6 +4,7 @@
 
 #include "cli/founding.h"
 #include "cli/secret_input.h"
+#include "cli/stop_signal.h"
 #include "client/grpc_node.h"
 #include "client/wallet.h"
 #include "core/address.h"
@@ -30,6 +31,17 @@ Result<std::unique_ptr<client::NodeApi>> NodeOptions::connect() const {
   node::Endpoint endpoint = config->api.grpc;
   if (endpoint.host == "0.0.0.0" || endpoint.host == "::") endpoint.host = "localhost";
   return client::connect(endpoint.text());
+}
+
+Result<client::Final> Signing::send(std::span<const client::Draft> drafts) const {
+  auto final = client::send_all(*node, drafts, {.stop = stop_on_signals()});
+  end_on_signals();
+  return final;
+}
+
+Result<client::Final> Signing::send(v1::Message message) const {
+  const client::Draft draft{&key, {std::move(message)}};
+  return send({&draft, 1});
 }
 
 void AccountOptions::declare(Command& command) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "client/node_api.h"
+#include "client/sending.h"
 #include "core/keys.h"
 #include "node/config.h"
 
@@ -30,6 +30,10 @@ struct Signing {
   SecretKey key;
   /// As it stood once the key was unlocked.
   v1::GetChainResponse chain;
+
+  /// Returns once all are final. Interrupted, it names the transaction that may still become so.
+  Result<client::Final> send(std::span<const client::Draft> drafts) const;
+  Result<client::Final> send(v1::Message message) const;
 };
 
 /// --home, --node, --key and --passphrase-file

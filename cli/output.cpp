@@ -74,7 +74,9 @@ Verdict print_raw(std::string_view bytes) {
 void print_failure(const Error& error) {
   print_progress("crosscheck: " + error.detail);
   if (!is_json_output()) return;
-  const boost::json::object cause{{"code", words(static_cast<v1::Code>(error.code))}, {"message", error.detail}};
+  std::string code = words(static_cast<v1::Code>(error.code));
+  std::ranges::replace(code, ' ', '_');
+  const boost::json::object cause{{"code", code}, {"message", error.detail}};
   std::ignore = write_result(json_line({{"error", cause}}));
 }
 
@@ -105,7 +107,8 @@ std::string counted(uint64_t count, std::string_view noun) {
 
 std::string duration_text(std::chrono::milliseconds duration) {
   using std::chrono::round;
-  if (duration < std::chrono::minutes(2)) return counted(round<std::chrono::seconds>(duration).count(), "second");
+  if (duration < std::chrono::minutes(2))
+    return counted(std::chrono::ceil<std::chrono::seconds>(duration).count(), "second");
   if (duration < std::chrono::hours(2)) return counted(round<std::chrono::minutes>(duration).count(), "minute");
   if (duration < std::chrono::days(2)) return counted(round<std::chrono::hours>(duration).count(), "hour");
   return counted(round<std::chrono::days>(duration).count(), "day");

@@ -187,7 +187,7 @@ Result<Report> back_motion(const GovernOptions& options) {
   CROSSCHECK_TRY(govern);
   v1::Message message;
   *message.mutable_govern() = *govern;
-  const auto final = client::send(*signing->node, signing->key, message);
+  const auto final = signing->send(message);
   CROSSCHECK_TRY(final);
   const auto chain = signing->node->call(v1::GetChainRequest());
   CROSSCHECK_TRY(chain);
@@ -242,8 +242,7 @@ Result<Report> bond_producer(const SigningOptions& options, Amount target) {
   const auto key = signing_key_to_bond(options.home);
   CROSSCHECK_TRY(key);
   const auto final =
-      client::send(*signing->node, signing->key,
-                   contracts::bond_producer_message(*key, signing->chain.chain_id(), signing->key.address(), target));
+      signing->send(contracts::bond_producer_message(*key, signing->chain.chain_id(), signing->key.address(), target));
   CROSSCHECK_TRY(final);
   const auto chain = signing->node->call(v1::GetChainRequest());
   CROSSCHECK_TRY(chain);

@@ -1,6 +1,3 @@
-#include <spdlog/sinks/stdout_color_sinks.h>
-#include <spdlog/spdlog.h>
-
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/services.h"
@@ -30,15 +27,13 @@ Result<Report> run_service(const ServiceOptions& options) {
   CROSSCHECK_TRY(key);
 
   const std::stop_token stop = stop_on_signals();
-  spdlog::set_default_logger(spdlog::stderr_color_mt("crosscheck"));
   const RunningServices services(options.home, config, std::move(*node), *key);
   const std::string address = to_text(key->address());
   CROSSCHECK_TRY(print_report({{{"address", address}, {"budget", budget->text()}},
                                fmt::format("Working as {}, with a budget of {} for bonds.", address, budget->text())}));
   while (!wait_for_stop(stop, std::chrono::hours(1))) {
   }
-  progress(
-      "Stopping. Bonds at risk stay so, and need this service back before their deadlines: see `crosscheck bonds`.");
+  progress("Stopping. If `crosscheck bonds` shows any at risk, start this again before their deadlines.");
   return Report{};
 }
 

@@ -33,8 +33,7 @@ Result<Report> commit_stake(const Signing& signing, Amount amount) {
                   means.text(), amount.text());
   }
   const auto final =
-      client::send(*signing.node, signing.key,
-                   client::commit_stake_message(signing.key, signing.chain.chain_id(), cycle.number(), amount));
+      signing.send(client::commit_stake_message(signing.key, signing.chain.chain_id(), cycle.number(), amount));
   CROSSCHECK_TRY(final);
 
   Report report =
@@ -61,15 +60,14 @@ struct SealedStake {
 /// The oldest stake that can be revealed, now or later.
 Result<SealedStake> find_sealed_stake(const Signing& signing) {
   auto absent = reject(Code::not_found, "this key has no stake to reveal: commit one with `crosscheck stake AMOUNT`");
-  for (const v1::Cycle& cycle : signing.chain.cycles()) {
-    const auto participant = client::participant_of(*signing.node, cycle.number(), signing.key.address());
-    CROSSCHECK_TRY(participant);
-    if (participant->commitment().empty()) continue;
-    if (participant->revealed()) {
+  const auto stakes = recent_stakes(*signing.node, signing.chain, signing.key.address());
+  CROSSCHECK_TRY(stakes);
+  for (const auto& [cycle, part] : *stakes) {
+    if (part.participant().revealed()) {
       absent = reject(Code::already_done, "the stake in cycle {} is revealed already: nothing is left to do",
                       cycle.number());
     } else if (cycle.stage() == v1::STAGE_VOTING || cycle.stage() == v1::STAGE_REVEAL) {
-      return SealedStake{cycle, participant->commitment()};
+      return SealedStake{cycle, part.participant().commitment()};
     } else {
       absent = reject(Code::too_late, "the reveal stage of cycle {} is over; nothing was locked, so stake anew",
                       cycle.number());
@@ -91,17 +89,18 @@ Result<Report> reveal_stake(const Signing& signing, const SealedStake& sealed, b
     progress("Waiting to reveal after {}", deadline_text(signing.chain, cycle.deadline()));
     CROSSCHECK_TRY(client::wait_for_height(*signing.node, {cycle.deadline()}));
   }
-  const auto final = client::send(*signing.node, signing.key, client::reveal_stake_message(*opening));
+  const auto final = signing.send(client::reveal_stake_message(*opening));
   CROSSCHECK_TRY(final);
   const auto participant = client::participant_of(*signing.node, cycle.number(), signing.key.address());
   CROSSCHECK_TRY(participant);
 
   const std::string amount = Amount{opening->amount()}.text();
   Report report = final_report(*final, fmt::format("Revealed a stake of {} in cycle {}", amount, cycle.number()));
-  report.text += participant->has_row()
-                     ? "Your votes will be graded, and any reward reaches your balance by itself.\n"
-                     : fmt::format("It earns nothing, since you cast fewer than {} new votes in that cycle.\n",
-                                   scoring::min_row_votes);
+  report.text +=
+      participant->has_row()
+          ? "Your votes will be graded, and any reward reaches your balance by itself: see `crosscheck rewards`.\n"
+          : fmt::format("It earns nothing, since you cast fewer than {} new votes in that cycle.\n",
+                        scoring::min_row_votes);
   report.text += "The stake stays locked for later cycles, until you run `crosscheck unstake`.\n";
   report.json.insert({{"cycle", cycle.number()}, {"amount", amount}, {"in_matrix", participant->has_row()}});
   return report;
@@ -141,7 +140,7 @@ Result<Report> run_unstake(const SigningOptions& options) {
     return reject(Code::already_done, "the stake is on its way already, and returns at {}",
                   deadline_text(signing->chain, stake.release_height()));
   }
-  const auto final = client::send(*signing->node, signing->key, client::unbond_message(v1::ROLE_STAKER, {}));
+  const auto final = signing->send(client::unbond_message(v1::ROLE_STAKER, {}));
   CROSSCHECK_TRY(final);
   const auto after = client::account_of(*signing->node, signing->key.address());
   CROSSCHECK_TRY(after);

@@ -19,20 +19,30 @@ std::stop_token watch_stop_signals() {
     while (sem_wait(&stop_signalled) != 0) continue;
     source.request_stop();
   }).detach();
+  return source.get_token();
+}
+
+void handle_stop_signals(void (*handler)(int)) {
   struct sigaction action{};
-  action.sa_handler = [](int) { sem_post(&stop_signalled); };
+  action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  return source.get_token();
+  // Under nohup, a closed terminal is no reason to stop.
+  struct sigaction hangup{};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 }  // namespace
 
 std::stop_token stop_on_signals() {
   static const std::stop_token stop = watch_stop_signals();
+  handle_stop_signals([](int) { sem_post(&stop_signalled); });
   return stop;
 }
+
+void end_on_signals() { handle_stop_signals(SIG_DFL); }
 
 bool wait_for_stop(const std::stop_token& stop, std::chrono::milliseconds limit) {
   std::mutex mutex;

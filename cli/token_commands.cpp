@@ -20,7 +20,7 @@ Result<Report> send_tokens(const SendOptions& options) {
   CROSSCHECK_TRY(amount);
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
-  const auto final = client::send(*signing->node, signing->key, client::send_message(*recipient, *amount));
+  const auto final = signing->send(client::send_message(*recipient, *amount));
   CROSSCHECK_TRY(final);
   const std::string fee = Amount{final->receipt.fee()}.text();
   Report report =

@@ -78,7 +78,7 @@ Result<Report> cast_votes(const VoteOptions& options) {
   std::vector<v1::Vote> votes;
   for (const auto& [relation, value] : sheet) votes.push_back(client::vote_on(relation.first, relation.second, value));
   const auto ballots = client::ballot_drafts(signing->key, votes);
-  const auto final = client::send_all(*signing->node, ballots);
+  const auto final = signing->send(ballots);
   if (!final && ballots.size() > 1) {
     return reject(final.error().code, "{}; some of the votes may stand, and sending the file again is safe",
                   final.error().detail);

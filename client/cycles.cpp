@@ -71,7 +71,10 @@ Result<std::vector<v1::Row>> read_rows(NodeApi& node, const v1::Cycle& cycle) {
 
 Result<CycleMatrix> read_matrix(NodeApi& node, const v1::Cycle& cycle) {
   const auto fold_seed = Hash::parse(cycle.fold_seed());
-  if (!fold_seed) return reject(Code::wrong_stage, "cycle {} has no fixed matrix", cycle.number());
+  if (!fold_seed)
+    return reject(Code::wrong_stage,
+                  "cycle {} has no matrix: one is fixed when the reveal stage ends, if voters have staked",
+                  cycle.number());
   const auto mismatch = [&] {
     return reject(Code::bad_proof, "the node's matrix for cycle {} is not the one on the chain", cycle.number());
   };

@@ -68,7 +68,7 @@ Verdict apply(const v1::Unbond& unbond, Call& call) {
   const Amount target{unbond.target()};
   DepositEdit edit(call.state, call.sender, role);
   if (edit.amount() <= target) {
-    return reject(Code::already_done, "the {} is only {}", deposit_name(role), edit.amount().text());
+    return reject(Code::already_done, "nothing to withdraw: the {} is {}", deposit_name(role), edit.amount().text());
   }
   if (target < Amount{edit.deposit.at_risk()}) {
     return reject(Code::not_allowed, "{} of the {} is at risk until its round ends",

@@ -33,7 +33,7 @@ Verdict check_target(const v1::Target& target) {
 Verdict form_of(const v1::Message& /*empty*/) { return require(false, "a message is empty"); }
 
 Verdict form_of(const v1::Send& send) {
-  CROSSCHECK_TRY(require(send.amount() > 0, "a transfer is of more than nothing"));
+  CROSSCHECK_TRY(require(send.amount() > 0, "the amount to send is 0"));
   return require(is_id(send.recipient()) && is_public_key(Address::of(send.recipient())),
                  "the recipient is not a public key, so the tokens would be lost");
 }

@@ -46,7 +46,7 @@ Result<Crowd> Crowd::of(const lab::VoteTable& table, std::span<const lab::ItemPa
     for (const auto& [pair, value] : votes) voter.votes.push_back(client::vote_on(pair.first, pair.second, value));
   }
   if (std::ranges::none_of(crowd.voters, &CrowdVoter::stakes)) {
-    return reject(Code::out_of_range, "no voter has the {} votes that a place in the matrix takes",
+    return reject(Code::out_of_range, "no voter has the {} votes, on different pairs of items, that staking takes",
                   scoring::min_row_votes);
   }
   return crowd;

@@ -226,6 +226,14 @@ Verdict Demo::compare_nodes(DemoOutcome& outcome) {
 }
 
 Result<DemoOutcome> Demo::run() {
+  auto outcome = take_through_cycle();
+  if (stop_.stop_requested()) return reject(Code::unavailable, "the demo was stopped");
+  // A node that has died is the cause of whatever else went wrong.
+  for (size_t index = 0; !outcome && index < nodes_.size(); ++index) CROSSCHECK_TRY(devnet_->check_running(index));
+  return outcome;
+}
+
+Result<DemoOutcome> Demo::take_through_cycle() {
   CROSSCHECK_TRY(vote_and_stake());
   auto state = follow_cycle();
   CROSSCHECK_TRY(state);

@@ -56,6 +56,7 @@ class Demo {
   void start_cheats(const std::filesystem::path& folder);
   Verdict send_to_all_nodes(std::span<const client::Draft> drafts);
   Verdict wait_everywhere(Height height);
+  Result<DemoOutcome> take_through_cycle();
   Verdict vote_and_stake();
   Result<v1::GetCycleResponse> follow_cycle();
   Verdict count_holdings(DemoOutcome& outcome);

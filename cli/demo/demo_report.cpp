@@ -11,12 +11,14 @@ double as_fraction(uint64_t millionths) { return static_cast<double>(millionths)
 struct StakerGroup {
   uint64_t stakers = 0;
   uint64_t grades = 0;
+  bool any_varies = false;
   Amount staked;
   Amount paid;
 
   void add(const v1::Row& row) {
     ++stakers;
     grades += row.grade();
+    any_varies = any_varies || int64_t{row.votes()} * row.vote_square_sum() != int64_t{row.vote_sum()} * row.vote_sum();
     staked += {row.stake()};
     paid += {row.paid()};
   }
@@ -24,12 +26,9 @@ struct StakerGroup {
   std::vector<std::string> cells(const std::string& name, v1::Scoring rule) const {
     const double grade = as_fraction(grades) / static_cast<double>(stakers);
     const char* how = grade >= 0.8 ? "well" : (grade >= 0.3 ? "in part" : "hardly at all");
-    return {name,
-            std::to_string(stakers),
-            staked.text(),
-            fmt::format("{:.2f}", grade),
-            "+" + paid.text(),
-            fmt::format("the model {} their votes {}", rule == v1::SCORING_PAPER ? "fits" : "predicts", how)};
+    std::string why = fmt::format("the model {} their votes {}", rule == v1::SCORING_PAPER ? "fits" : "predicts", how);
+    if (rule != v1::SCORING_PAPER && !any_varies) why = "their votes never vary, which says nothing";
+    return {name, std::to_string(stakers), staked.text(), fmt::format("{:.2f}", grade), "+" + paid.text(), why};
   }
 };
 
@@ -84,6 +83,14 @@ void report_services(const DemoOutcome& outcome, Report& report) {
                        {"after", party.after.text()}});
   }
   report.text += "\n" + payments_table(outcome.state, name);
+  for (const auto& [address, party] : outcome.parties) {
+    const auto is_its_loss = [&](const v1::Payment& payment) {
+      return payment.account() == address && payment.lost() > 0;
+    };
+    if (party.honest || std::ranges::any_of(outcome.state.payments(), is_its_loss)) continue;
+    report.text += fmt::format("The {} lost no bond: on these votes its lie gained it nothing, and was never tried.\n",
+                               party.name);
+  }
   report.json.insert({{"penalties", penalties}, {"parties", parties}});
 }
 

@@ -20,7 +20,7 @@ void Narrator::tell_bids(const v1::GetCycleResponse& state) {
   }
   for (const v1::Bid& bid : state.bids()) {
     if (!bid.has_solution()) continue;
-    say("open", fmt::format("bid {}: {} claims an error of {:.3f}", bid.number(), name_(bid.solver()),
+    say("open", fmt::format("bid {}: {} claims an error (RSBE) of {:.3f}", bid.number(), name_(bid.solver()),
                             scoring::rsbe_as_number(bid.rsbe())));
   }
 }
@@ -59,7 +59,7 @@ void Narrator::tell(const v1::GetCycleResponse& state) {
       fmt::format("bid {} by {} wins, after {}", cycle.winning_bid(),
                   name_(state.bids(static_cast<int>(cycle.winning_bid())).solver()), counted(cycle.rounds(), "round")));
   if (!contracts::owes_rewards(cycle)) {
-    say("paid", fmt::format("the services claimed for all {}, with proofs", counted(cycle.rows(), "staker")));
+    say("paid", fmt::format("the services claimed for {}, with proofs", counted(cycle.rows(), "staker")));
   }
 }
 

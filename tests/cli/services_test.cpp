@@ -11,13 +11,34 @@ TEST_F(ServiceCommands, BondAndUnbond) {
   const User owner = user(0);
   const auto locked = [&](size_t role) { return text_at(owner.json({"bonds"}).at("bonds").at(role), "locked"); };
   owner.json({"bond", "solver", "250"});
-  EXPECT_THAT(owner.failure({"bond", "solver", "250"}), HasSubstr("250 already"));
+  EXPECT_THAT(owner.text({"bond", "solver", "250"}), HasSubstr("250 already"));
   owner.json({"unbond", "solver", "--keep", "50"});
   EXPECT_EQ(locked(1), "50");
   EXPECT_THAT(owner.failure({"bond", "attester", "5"}), HasSubstr("at least 1000"));
   owner.json({"bond", "attester", "1000"});
   EXPECT_THAT(owner.text({"unbond", "attester"}), HasSubstr("returns at block"));
   EXPECT_EQ(locked(3), "0");
+}
+
+TEST_F(ServiceCommands, TellOfARevealThatWasMissed) {
+  start(1, 4);
+  const User owner = user(0);
+  ASSERT_TRUE(eventually([&] { return number_at(owner.json({"status"}), "height") % 40 < 5; }));
+  const std::string cycle = std::to_string(number_at(owner.json({"stake", "2"}), "cycle"));
+  ASSERT_TRUE(eventually([&] { return text_at(owner.json({"cycle", cycle}), "stage") == "unpaid"; }));
+  EXPECT_THAT(owner.failure({"stake", "--reveal"}), HasSubstr("the reveal stage of cycle " + cycle + " is over"));
+  EXPECT_THAT(owner.text({"rewards"}), HasSubstr("not revealed in time"));
+}
+
+TEST_F(ServiceCommands, NameATransactionThatIsInterruptedOnItsWay) {
+  start(2);
+  const User owner = user(0);
+  devnet->nodes()[1].process->signal(SIGKILL);
+  devnet->nodes()[1].process->wait(std::chrono::seconds(10));
+  Invocation bond(owner.at_home({"bond", "solver", "1"}));
+  ASSERT_TRUE(eventually([&] { return number_at(owner.json({"status"}), "mempool_transactions") == 1; }));
+  bond.process().signal(SIGINT);
+  EXPECT_THAT(bond.failure(), HasSubstr("may still become so"));
 }
 
 TEST_F(ServiceCommands, RunOnTheirOwnAndOutliveARestartOfTheNode) {
@@ -48,6 +69,10 @@ TEST_F(ServiceCommands, RunOnTheirOwnAndOutliveARestartOfTheNode) {
   const auto settled = owner.json({"cycle", cycle});
   for (const auto& payment : settled.at("payments").as_array()) EXPECT_EQ(text_at(payment, "lost"), "0") << payment;
   EXPECT_THAT(solver.errors(), HasSubstr("of which 10000 at risk"));
+  EXPECT_THAT(solver.errors(), ::testing::EndsWith("\n"));
+  const auto reward = owner.json({"rewards"}).at("rewards").at(0);
+  EXPECT_EQ(text_at(reward, "standing"), "paid");
+  EXPECT_EQ(number_at(reward, "votes"), 10U);
   EXPECT_THAT(validator.errors(), HasSubstr("validator bond 100"));
 }
 
