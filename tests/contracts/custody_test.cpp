@@ -178,8 +178,8 @@ TEST(Committees, LetNoThirdOfTheBondBurnAnHonestBidInAThousandCycles) {
   int draws = 0;
   int won = 0;
   for (uint32_t cycle = 1; cycle <= 1000; ++cycle) {
-    std::vector<v1::Vote> votes;
-    for (uint32_t step = 0; step < 10; ++step) votes.push_back(vote_on_relation((cycle - 1) * 10 + step, 1));
+    std::vector<v1::Vote> votes(10);
+    for (uint32_t step = 0; step < 10; ++step) votes[step] = vote_on_relation((cycle - 1) * 10 + step, 1);
     cast(chain, "voter0", votes);
     must(chain.put("voter0", client::commit_stake_message(key_of("voter0"), local_chain_id, cycle, Amount::tokens(5))));
     chain.skip_to(v1::STAGE_REVEAL, cycle);

@@ -94,8 +94,8 @@ TEST(News, CountsVotesPastTheRowLimitButLeavesThemOutOfTheRow) {
   constexpr uint32_t relations = 10'100;
   LocalChain chain(local_genesis({"voter0"}));
   post_relations(chain, "voter0", relations);
-  std::vector<v1::Vote> votes;
-  for (uint32_t relation = 0; relation < relations; ++relation) votes.push_back(vote_on_relation(relation, 1));
+  std::vector<v1::Vote> votes(relations);
+  for (uint32_t relation = 0; relation < relations; ++relation) votes[relation] = vote_on_relation(relation, 1);
   cast(chain, "voter0", votes);
   cast(chain, "voter0", std::vector{vote_on_relation(9'999, -1), vote_on_relation(10'000, -1)});
   commit_five(chain, "voter0", 1);
