@@ -25,6 +25,7 @@ void add_all_commands(const Command& program) {
   add_producer_commands(using_it);
   add_cycle_commands(using_it);
 
+  add_store_commands(program.under("Repairing a stopped node"));
   add_generate_commands(program.under("Offline"));
 }
 

@@ -5,6 +5,7 @@
 #include "node/api/api_server.h"
 #include "node/config.h"
 #include "node/exchange/exchange.h"
+#include "node/repair/health.h"
 #include "node/runtime/disk_file.h"
 #include "node/runtime/replica_runner.h"
 #include "node/store/store.h"
@@ -49,6 +50,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
       : home_(home),
         on_fault_(std::move(on_fault)),
         peer_address_{settings.config.peers.listen.host, transport->port()},
+        space_watch_(home.store_folder()),
         store_(std::move(store)),
         transport_(std::move(transport)),
         log_(home.consensus_log_file()),
@@ -114,6 +116,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
     if (const p2p::Time now = clock_.steady(); now >= next_tick_) {
       next_tick_ = now + PeerService::tick_interval;
       exchange_.tick(now);
+      if (const auto warning = space_watch_.check(now)) spdlog::warn("{}", *warning);
     }
     return next_tick_;
   }
@@ -136,8 +139,9 @@ class RunningNode final : public Node, private p2p::TransportListener {
                  std::exchange(unlogged_transactions_, 0));
   }
 
-  void fail(const Error& error) {
+  void fail(Error error) {
     if (failed_.exchange(true)) return;
+    if (!error.detail.contains("crosscheck verify")) error.detail += "; `crosscheck verify` checks the store";
     spdlog::critical("the node must stop: {}", error.detail);
     if (on_fault_) on_fault_(error);
   }
@@ -150,6 +154,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   p2p::Time next_tick_{0};
   p2p::Time next_progress_log_{0};
   size_t unlogged_transactions_ = 0;
+  SpaceWatch space_watch_;
   bool reported_key_fault_ = false;
 
   std::unique_ptr<Store> store_;
@@ -171,6 +176,7 @@ Result<std::unique_ptr<Node>> start_node(const Home& home, Node::FaultHandler on
   auto store =
       Store::open(home.store_folder(), settings->genesis, size_t{settings->config.store.cache_mebibytes} << 20U);
   CROSSCHECK_TRY(store);
+  CROSSCHECK_TRY(check_state_root(**store));
   auto transport = p2p::Transport::listen(settings->transport);
   CROSSCHECK_TRY(transport);
   auto node =

@@ -1,12 +1,9 @@
 #include "node/store/blob_store.h"
 
+#include "node/store/layout.h"
+
 namespace crosscheck::node {
 namespace {
-
-/// The small marks sort together, ahead of the contents, so that listing them reads no content.
-enum class Blob : char { awaited_mark = 'A', chunk_mark = 'C', pending_mark = 'P', chunk = 'c', document = 'd' };
-
-Bytes blob_key(Blob kind, ByteView name = {}) { return Bytes(1, static_cast<char>(kind)).append(name); }
 
 void clear_document_marks(Database::Batch& batch, const ItemId& item) {
   batch.erase(Table::blobs, blob_key(Blob::awaited_mark, item.view()));

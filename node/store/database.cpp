@@ -17,7 +17,11 @@ void throw_unless_ok(const rocksdb::Status& status, std::string_view verb, const
   if (status.ok()) return;
   std::string_view remedy;
   if (status.IsNoSpace()) remedy = "; free some space and start the node again";
-  if (status.IsCorruption()) remedy = "; remove that folder and the node will fetch the chain from its peers";
+  if (status.IsCorruption()) {
+    remedy = verb == "open" ? "; if `crosscheck verify` cannot open it either, move that folder away and the node will "
+                              "fetch the chain from its peers"
+                            : "; run `crosscheck verify`";
+  }
   if (status.IsIOError() && status.ToString().contains("LOCK")) remedy = "; another node may be running on this home";
   throw DiskFault(fmt::format("cannot {} the store in {}: {}{}", verb, folder.string(), status.ToString(), remedy));
 }
@@ -96,9 +100,9 @@ void Database::Batch::put_or_erase(Table table, ByteView key, const std::optiona
 
 size_t Database::Batch::size_bytes() const { return changes_->GetDataSize(); }
 
-Database::Database(std::filesystem::path folder, size_t cache_bytes) : folder_(std::move(folder)) {
+Database::Database(std::filesystem::path folder, size_t cache_bytes, Access access) : folder_(std::move(folder)) {
   std::error_code error;
-  std::filesystem::create_directories(folder_, error);
+  if (access == Access::write) std::filesystem::create_directories(folder_, error);
   if (error) throw DiskFault(fmt::format("cannot make the folder {}: {}", folder_.string(), error.message()));
 
   const auto cache = rocksdb::NewLRUCache(cache_bytes, 2);
@@ -109,7 +113,19 @@ Database::Database(std::filesystem::path folder, size_t cache_bytes) : folder_(s
       {"receipts", table_options(Table::receipts, cache)},
       {"blobs", table_options(Table::blobs, cache)}};
   rocksdb::DB* opened = nullptr;
-  throw_unless_ok(rocksdb::DB::Open(database_options(), folder_, tables, &families_, &opened), "open", folder_);
+  if (access == Access::write) {
+    throw_unless_ok(rocksdb::DB::Open(database_options(), folder_, tables, &families_, &opened), "open", folder_);
+  } else {
+    // RocksDB's readers take no lock of their own.
+    rocksdb::FileLock* lock = nullptr;
+    throw_unless_ok(rocksdb::Env::Default()->LockFile(folder_ / "LOCK", &lock), "open", folder_);
+    reader_lock_.reset(lock, [](auto* held) { rocksdb::Env::Default()->UnlockFile(held).PermitUncheckedError(); });
+    rocksdb::DBOptions options = database_options();
+    options.create_if_missing = false;
+    // One lost file must not hide what the others hold.
+    options.paranoid_checks = false;
+    throw_unless_ok(rocksdb::DB::OpenForReadOnly(options, folder_, tables, &families_, &opened), "open", folder_);
+  }
   rocks_.reset(opened);
 }
 

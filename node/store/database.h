@@ -10,6 +10,7 @@
 namespace rocksdb {
 class ColumnFamilyHandle;
 class DB;
+class FileLock;
 class Snapshot;
 class WriteBatch;
 }  // namespace rocksdb
@@ -49,11 +50,15 @@ class Database {
     std::unique_ptr<rocksdb::WriteBatch> changes_;
   };
 
-  Database(std::filesystem::path folder, size_t cache_bytes);
+  /// Either keeps every other user out. Reading changes no file.
+  enum class Access : uint8_t { read, write };
+
+  Database(std::filesystem::path folder, size_t cache_bytes, Access access = Access::write);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
 
+  const std::filesystem::path& folder() const { return folder_; }
   Moment moment() const;
   std::optional<Bytes> get(Table table, ByteView key, const Moment& moment = nullptr) const;
   /// In order, up to `limit` of the entries whose keys are `prefix` and then something greater than `after`. Their keys
@@ -70,6 +75,7 @@ class Database {
   rocksdb::ColumnFamilyHandle* family(Table table) const { return families_[static_cast<size_t>(table)]; }
 
   std::filesystem::path folder_;
+  std::shared_ptr<rocksdb::FileLock> reader_lock_;
   std::unique_ptr<rocksdb::DB> rocks_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
 };

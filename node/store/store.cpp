@@ -3,32 +3,19 @@
 #include <algorithm>
 
 #include "contracts/genesis.h"
+#include "node/store/layout.h"
 
 namespace crosscheck::node {
 namespace {
 
-// These live beside the state tree's records, whose keys are not in capitals. In the history they would make every
-// file overlap every other.
-constexpr ByteView format_key = "FORMAT";
-constexpr ByteView genesis_key = "GENESIS";
-constexpr ByteView height_key = "HEIGHT";
-
 /// A quiet chain takes long to fill the log, and its many small writes are slow to replay.
 constexpr uint64_t blocks_between_flushes = 4096;
-
-enum class BlockPart : char { body = 'b', certificate = 'c', events = 'e', transaction_ids = 'i', summary = 's' };
-
-Bytes history_key(Height height, BlockPart part) {
-  Bytes key;
-  append_big_endian(key, height.value);
-  return key + static_cast<char>(part);
-}
 
 template <class Message>
 Message parse_stored(ByteView bytes) {
   Message message;
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    throw DiskFault(fmt::format("a {} in the store is damaged", message.GetTypeName()));
+    throw DiskFault(fmt::format("a {} in the store is damaged; run `crosscheck verify`", message.GetTypeName()));
   }
   return message;
 }
@@ -40,7 +27,7 @@ std::optional<Message> read_block_part(const Database& database, Height height, 
 }
 
 Height leading_height(ByteView record) {
-  if (record.size() < sizeof(Height)) throw DiskFault("a height in the store is damaged");
+  if (record.size() < sizeof(Height)) throw DiskFault("a height in the store is damaged; run `crosscheck verify`");
   return load<Height>(record);
 }
 
@@ -73,20 +60,26 @@ void add_transactions(Database::Batch& batch, const CommittedBlock& committed) {
 
 }  // namespace
 
+Verdict check_origin(const Database& database, const v1::Genesis& genesis) {
+  const auto format = database.get(Table::tree, format_key);
+  if (format && *format != std::to_string(Store::format_version)) {
+    return reject(Code::file_error, "the store in {} has format {}, but this program reads format {}",
+                  database.folder().string(), *format, Store::format_version);
+  }
+  if (format && database.get(Table::tree, genesis_key) != genesis_digest(genesis)) {
+    return reject(Code::file_error,
+                  "the store in {} was made from another genesis; restore that genesis.toml, or use a new home",
+                  database.folder().string());
+  }
+  return {};
+}
+
 Result<std::unique_ptr<Store>> Store::open(const std::filesystem::path& folder, const v1::Genesis& genesis,
                                            size_t cache_bytes) {
   try {
     auto database = std::make_unique<Database>(folder, cache_bytes / 8);
+    CROSSCHECK_TRY(check_origin(*database, genesis));
     const auto format = database->get(Table::tree, format_key);
-    if (format && *format != std::to_string(format_version)) {
-      return reject(Code::file_error, "the store in {} has format {}, but this program reads format {}",
-                    folder.string(), *format, format_version);
-    }
-    if (format && database->get(Table::tree, genesis_key) != genesis_digest(genesis)) {
-      return reject(Code::file_error,
-                    "the store in {} was made from another genesis; restore that genesis.toml, or use a new home",
-                    folder.string());
-    }
     std::unique_ptr<Store> store(new Store(std::move(database), cache_bytes));
     if (format) {
       store->resume_chain();
@@ -94,8 +87,10 @@ Result<std::unique_ptr<Store>> Store::open(const std::filesystem::path& folder, 
       CROSSCHECK_TRY(store->start_chain(genesis));
     }
     return store;
-  } catch (const std::runtime_error& fault) {
+  } catch (const DiskFault& fault) {
     return reject(Code::file_error, "{}", fault.what());
+  } catch (const std::runtime_error& damage) {
+    return reject(Code::file_error, "{}; run `crosscheck verify`", damage.what());
   }
 }
 
@@ -123,7 +118,7 @@ void Store::resume_chain() {
   const Height latest = leading_height(database_->get(Table::tree, height_key).value_or(""));
   auto summary = block_summary(latest);
   if (!summary || summary->state_root() != tree_.root().view()) {
-    throw DiskFault(fmt::format("the store is damaged: its state tree does not match block {}", latest.value));
+    throw std::runtime_error(fmt::format("the store is damaged: its state tree does not match block {}", latest.value));
   }
   publish(std::move(*summary));
 }
@@ -196,7 +191,7 @@ Hash Store::write_block(Database::Batch& batch, v1::BlockSummary summary, const 
   summary.set_state_root(tree_.root().str());
   batch.put(Table::history, history_key(written, BlockPart::summary), summary.SerializeAsString());
   batch.put(Table::tree, height_key, view_of(std::span(&written, 1)));
-  database_->write_durably(batch);
+  syncs_ ? database_->write_durably(batch) : database_->write(batch);
   last_batch_bytes_ = batch.size_bytes();
   if ((written.value + 1) % blocks_between_flushes == 0) database_->start_flush();
 

@@ -68,6 +68,9 @@ class Store final : public ChainStore {
   StateProof prove(ByteView key);
 
   BlobStore& blobs() { return blobs_; }
+  Database& database() { return *database_; }
+  /// For a store that is being rebuilt, of which a crash may lose any part.
+  void stop_syncing() { syncs_ = false; }
 
  private:
   Store(std::unique_ptr<Database> database, size_t cache_bytes);
@@ -82,6 +85,7 @@ class Store final : public ChainStore {
   StateCache state_;
   BlobStore blobs_;
   size_t last_batch_bytes_ = 0;
+  bool syncs_ = true;
 
   /// Held from a tree update until its snapshot is published, so that a proof sees both at one height.
   std::mutex tree_mutex_;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/error.h"
+#include "core/ids.h"
+#include "crosscheck/v1/genesis.pb.h"
+#include "node/store/database.h"
+
+/// The keys of the store's own records.
+namespace crosscheck::node {
+
+// These live beside the state tree's records, whose keys are not in capitals. In the history they would make every
+// file overlap every other.
+inline constexpr ByteView format_key = "FORMAT";
+inline constexpr ByteView genesis_key = "GENESIS";
+inline constexpr ByteView height_key = "HEIGHT";
+
+enum class BlockPart : char { body = 'b', certificate = 'c', events = 'e', transaction_ids = 'i', summary = 's' };
+
+inline Bytes history_key(Height height, BlockPart part) {
+  Bytes key;
+  append_big_endian(key, height.value);
+  return key + static_cast<char>(part);
+}
+
+/// The small marks sort together, ahead of the contents, so that listing them reads no content.
+enum class Blob : char { awaited_mark = 'A', chunk_mark = 'C', pending_mark = 'P', chunk = 'c', document = 'd' };
+
+inline Bytes blob_key(Blob kind, ByteView name = {}) { return Bytes(1, static_cast<char>(kind)).append(name); }
+
+/// That the database is new, or has this program's format and came from `genesis`.
+Verdict check_origin(const Database& database, const v1::Genesis& genesis);
+
+}  // namespace crosscheck::node

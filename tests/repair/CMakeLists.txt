@@ -1,0 +1,1 @@
+crosscheck_tests(repair LINKS cluster)
