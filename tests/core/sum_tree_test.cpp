@@ -12,6 +12,7 @@ const SumTreeKind& two_sums() {
 
 std::vector<SumNode> counting_leaves(int64_t count) {
   std::vector<SumNode> leaves;
+  leaves.reserve(count);
   for (int64_t index = 0; index < count; ++index) leaves.push_back({{index, -1}, sha256(std::to_string(index))});
   return leaves;
 }
