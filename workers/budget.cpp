@@ -8,21 +8,23 @@ namespace crosscheck::workers {
 
 Result<Budget::Record> Budget::read(v1::Role role) const {
   if (!std::filesystem::exists(file_of(role))) return Record{};
-  const auto text = read_file(file_of(role), 64);
+  const auto text = read_file(file_of(role), 128);
   CROSSCHECK_TRY(text);
-  std::array<std::string, 2> amounts;
-  std::istringstream(*text) >> amounts[0] >> amounts[1];
+  std::array<std::string, 3> amounts;
+  std::istringstream(*text) >> amounts[0] >> amounts[1] >> amounts[2];
   const auto spent = Amount::parse(amounts[0]);
   const auto covered = Amount::parse(amounts[1]);
-  if (!spent || !covered) {
+  const auto held = Amount::parse(amounts[2]);
+  if (!spent || !covered || !held) {
     return reject(Code::file_error, "{} is damaged: remove it to count the budget from nothing",
                   file_of(role).string());
   }
-  return Record{*spent, *covered};
+  return Record{*spent, *covered, *held};
 }
 
 Verdict Budget::write(v1::Role role, const Record& record) const {
-  return replace_file(file_of(role), fmt::format("{} {}\n", record.spent.text(), record.covered.text()));
+  return replace_file(file_of(role),
+                      fmt::format("{} {} {}\n", record.spent.text(), record.covered.text(), record.held.text()));
 }
 
 Verdict Budget::check_left(v1::Role role, Amount amount) const {
@@ -42,7 +44,7 @@ Verdict Budget::spend(v1::Role role, Amount amount) const {
   const auto record = read(role);
   CROSSCHECK_TRY(record);
   CROSSCHECK_TRY(check_left(role, amount));
-  return write(role, {record->spent + amount, record->covered});
+  return write(role, {record->spent + amount, record->covered, record->held});
 }
 
 Verdict Budget::cover(v1::Role role, Amount held, Amount target) const {
@@ -51,13 +53,15 @@ Verdict Budget::cover(v1::Role role, Amount held, Amount target) const {
   const Amount paid_for = std::max(held, record->covered);
   if (target <= paid_for) return {};
   CROSSCHECK_TRY(check_left(role, target - paid_for));
-  return write(role, {record->spent + (target - paid_for), target});
+  return write(role, {record->spent + (target - paid_for), target, held});
 }
 
 Verdict Budget::note_bond(v1::Role role, Amount held) const {
   const auto record = read(role);
   CROSSCHECK_TRY(record);
-  return record->covered > Amount{} && held >= record->covered ? write(role, {record->spent, {}}) : Verdict();
+  if (record->covered == Amount{} || held == record->held) return {};
+  const Amount lost = record->held - std::min(record->held, held);
+  return write(role, {record->spent, held >= record->covered ? Amount{} : record->covered - lost, held});
 }
 
 }  // namespace crosscheck::workers

@@ -19,7 +19,7 @@ class Budget {
   /// Pays for raising a bond from `held` to `target`, unless that is paid for already: a top-up costs the same however
   /// often it is sent, refused or replaced by a larger one.
   Verdict cover(v1::Role role, Amount held, Amount target) const;
-  /// Once a top-up has arrived, the next is paid for afresh.
+  /// Follows the bond: what has arrived in it is no longer on its way, so replacing a loss is paid for afresh.
   Verdict note_bond(v1::Role role, Amount held) const;
 
  private:
@@ -27,6 +27,8 @@ class Budget {
     Amount spent;
     /// The bond that a top-up on its way will make.
     Amount covered;
+    /// The bond when it was last seen.
+    Amount held;
   };
 
   std::filesystem::path file_of(v1::Role role) const { return folder_ / ("spent-as-" + words(role)); }

@@ -29,6 +29,16 @@ class TroubleLog {
   std::map<std::string, Clock::time_point> said_;
 };
 
+/// A disk fault, or a matrix too large for memory, must cost neither the moves in other cycles nor the node that these
+/// services may run in.
+void attempt(const std::function<Verdict()>& work, std::vector<Error>& troubles) {
+  try {
+    if (const Verdict verdict = work(); !verdict) troubles.push_back(verdict.error());
+  } catch (const std::exception& fault) {
+    troubles.push_back({Code::file_error, fault.what()});
+  }
+}
+
 void pause_before_retry(const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -107,8 +117,7 @@ Verdict Worker::take_step(bool node_is_behind, std::vector<Error>& troubles) {
     if (!state) troubles.push_back(state.error());
     if (!state || state->cycle().cleared()) continue;
     for (const auto& service : services_) {
-      const Verdict acted = service->act({desk_->chain_id, key_, *state, desk_->bench, plan});
-      if (!acted) troubles.push_back(acted.error());
+      attempt([&] { return service->act({desk_->chain_id, key_, *state, desk_->bench, plan}); }, troubles);
     }
   }
   return desk_->outbox.send(plan.finish(), desk_->budget, troubles);
@@ -116,12 +125,7 @@ Verdict Worker::take_step(bool node_is_behind, std::vector<Error>& troubles) {
 
 std::vector<Error> Worker::step(bool node_is_behind) {
   std::vector<Error> troubles;
-  try {
-    if (const Verdict stepped = take_step(node_is_behind, troubles); !stepped) troubles.push_back(stepped.error());
-  } catch (const std::exception& fault) {
-    // A disk fault, or a matrix too large for memory, must not take down the node that these services may run in.
-    troubles.push_back({Code::file_error, fault.what()});
-  }
+  attempt([&] { return take_step(node_is_behind, troubles); }, troubles);
   return troubles;
 }
 

@@ -40,6 +40,15 @@ void tie_account_to_key(StateDraft& state, const Address& account, const Address
   tables::accounts.put(state, account, owner);
 }
 
+/// A key that was off the roster may have served on with its old power, so that bond waits for the evidence as well.
+void hold_leaving_bond(Call& call, uint64_t chosen_until) {
+  v1::Account account = tables::accounts.get(call.state, call.sender);
+  if (account.producer().leaving() == 0) return;
+  const Height due = std::max(Height{account.producer().release_height()}, past_evidence(call, chosen_until));
+  account.mutable_producer()->set_release_height(due.value);
+  tables::accounts.put(call.state, call.sender, account);
+}
+
 }  // namespace
 
 v1::Message bond_producer_message(const SecretKey& signing_key, std::string_view chain_id, const Address& account,
@@ -83,6 +92,7 @@ Verdict apply(const v1::BondProducer& bond, Call& call) {
   if (known) {
     // Its beacon link carries on, since the first secret may be public by now.
     tie_account_to_key(call.state, call.sender, key);
+    if (known->status() != v1::PRODUCER_STATUS_LISTED) hold_leaving_bond(call, known->chosen_until());
   } else {
     register_producer_key(call.state, key, call.sender, commitment);
   }

@@ -72,7 +72,13 @@ Verdict Intake::check_replay(const TransactionId& id) const {
   return reject(Code::replayed, "the transaction is replayed: a block holds it already");
 }
 
+void Intake::renew_evidence() {
+  // It is refused where the mempool holds the like already.
+  for (const SharedTransaction& evidence : docket_.renew(*chain_)) std::ignore = admit(evidence, std::nullopt);
+}
+
 Verdict Intake::admit(const SharedTransaction& transaction, std::optional<p2p::PeerId> source) {
+  docket_.note(*chain_, *transaction);
   if (const auto& halt = chain_->halt()) return std::unexpected(*halt);
   if (mempool_->contains(transaction->id())) return {};
   CROSSCHECK_TRY(mempool_->add(transaction, chain_->admission()));

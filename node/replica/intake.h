@@ -2,6 +2,7 @@
 
 #include "node/replica/chain.h"
 #include "node/replica/environment.h"
+#include "node/replica/evidence.h"
 #include "node/replica/mempool.h"
 #include "node/submitter.h"
 
@@ -37,6 +38,9 @@ class Intake {
   /// Calls `done`, if any, once all of them have been dealt with. A final block's stay out of the mempool.
   void from_peer(p2p::PeerId peer, std::vector<Arrival> arrivals, Origin origin, std::function<void()> done = {});
 
+  /// Offers the mempool again the evidence that the last block left out.
+  void renew_evidence();
+
   /// Whether the mempool or a recent block has it.
   bool holds(const TransactionId& id) const { return mempool_->contains(id) || chain_->has_included(id); }
   bool is_checking(const Hash& leaf) const { return checking_.contains(leaf); }
@@ -49,6 +53,7 @@ class Intake {
   Mempool* mempool_;
   SignaturePool* signatures_;
   Listener* listener_;
+  Docket docket_;
   /// By leaf, so that a forged copy never stands in for the real one.
   boost::unordered_flat_set<Hash> checking_;
 };

@@ -197,6 +197,7 @@ void Replica::commit(Candidate candidate, v1::Certificate certificate, bool fetc
   note_signers(certificate);
   latest_ = chain_.commit(std::move(candidate), std::move(certificate));
   mempool_.committed(latest_->block, chain_.admission());
+  intake_.renew_evidence();
   catch_up_.committed(fetched);
   start_height(consensus::Sightings{});
   spdlog::debug("committed block {}: round {}, {} transactions{}", chain_.tip().height.value,

@@ -214,6 +214,19 @@ TEST_F(Producers, TheOnlyProducerServesOnUntilAnotherBondsAndItsBondWaits) {
   EXPECT_FALSE(chain.account("producer").has_producer());
 }
 
+TEST_F(Producers, OneThatServedOnFreesNoOldBondByReturningWithASmallOne) {
+  EXPECT_EQ(join("ann", 900'000), accepted);
+  chain.skip_to(10);
+  EXPECT_EQ(leave("ann"), accepted);
+  EXPECT_EQ(send("cy", offence("producer", 1)), accepted);
+  const uint64_t first_due = chain.account("ann").producer().release_height();
+  chain.skip_to(first_due - 2);
+  EXPECT_EQ(powers(), (Powers{{"ann", 900'000}}));
+  EXPECT_EQ(join("ann"), accepted);
+  chain.skip_to(first_due + 5);
+  EXPECT_EQ(chain.account("ann").producer().leaving(), Amount::tokens(900'000).units);
+}
+
 TEST_F(Producers, LongAbsenceSuspendsUntilTheProducerBondsAgain) {
   seat({"ann", "bob", "cy"});
   chain.absent = {signer("ann").address(), signer("bob").address()};

@@ -112,6 +112,20 @@ TEST(Services, BondNoMoreThanTheirBudgetAcrossLossesAndRestarts) {
   EXPECT_TRUE(town.has_trouble("attester0", "50 are left of its budget"));
 }
 
+TEST(Budget, ChargesForEachLossThoughAnEarlierTopUpNeverArrived) {
+  const ScratchFolder folder;
+  const workers::Budget budget(folder.path(), Amount{25});
+  const auto refill_after_a_loss = [&]() -> Verdict {
+    must(budget.note_bond(v1::ROLE_SOLVER, {}));
+    CROSSCHECK_TRY(budget.cover(v1::ROLE_SOLVER, {}, Amount{10}));
+    return budget.note_bond(v1::ROLE_SOLVER, Amount{10});
+  };
+  must(budget.cover(v1::ROLE_SOLVER, Amount{10}, Amount{20}));
+  EXPECT_TRUE(refill_after_a_loss());
+  EXPECT_TRUE(refill_after_a_loss());
+  EXPECT_FALSE(refill_after_a_loss());
+}
+
 TEST(Services, SpendNoBudgetOnATopUpThatTheBalanceCannotPay) {
   Town town;
   town.add_honest();
