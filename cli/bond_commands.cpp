@@ -78,11 +78,10 @@ Result<Report> lower_bond(const BondOptions& options) {
 }
 
 Result<Report> show_bonds(const AccountOptions& options) {
-  const auto owner = options.address_of_owner();
-  CROSSCHECK_TRY(owner);
-  const auto node = options.connect();
-  CROSSCHECK_TRY(node);
-  const auto answer = client::account_of(**node, *owner);
+  const auto inquiry = options.inquire();
+  CROSSCHECK_TRY(inquiry);
+  const auto& [owner, node] = *inquiry;
+  const auto answer = client::account_of(*node, owner);
   CROSSCHECK_TRY(answer);
 
   boost::json::array bonds;
@@ -98,7 +97,7 @@ Result<Report> show_bonds(const AccountOptions& options) {
     text += "This attester is out of the pool. `crosscheck bond attester AMOUNT` brings it back.\n";
   }
   text += producer_standing(*answer);
-  return Report{{{"address", to_text(*owner)},
+  return Report{{{"address", to_text(owner)},
                  {"bonds", bonds},
                  {"in_attester_pool", answer->in_attester_pool()},
                  {"producer_status", answer->has_producer_key() ? words(answer->producer_key().status()) : "none"},

@@ -58,6 +58,14 @@ Result<Address> AccountOptions::address_of_owner() const {
   return key->address;
 }
 
+Result<Inquiry> AccountOptions::inquire() const {
+  const auto address_asked = address_of_owner();
+  CROSSCHECK_TRY(address_asked);
+  auto node = connect();
+  CROSSCHECK_TRY(node);
+  return Inquiry{*address_asked, std::move(*node)};
+}
+
 Option declare_passphrase_file(Command& command, std::filesystem::path& file) {
   return command.option("--passphrase-file", file, "A file whose first line is the key's passphrase")
       .value_name("FILE");

@@ -49,11 +49,18 @@ struct SigningOptions : NodeOptions {
   Result<Signing> open() const;
 };
 
-/// The same, and an address to look up.
+/// An account to ask about, and the node to ask.
+struct Inquiry {
+  Address owner;
+  std::unique_ptr<client::NodeApi> node;
+};
+
+/// SigningOptions, and an address to look up.
 struct AccountOptions : SigningOptions {
   std::string owner;
 
   void declare(Command& command);
+  Result<Inquiry> inquire() const;
   /// The address given, or else that of the chosen key.
   Result<Address> address_of_owner() const;
 };

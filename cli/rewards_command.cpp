@@ -19,13 +19,12 @@ std::string stake_standing(const v1::Cycle& cycle, const v1::GetParticipantRespo
 }
 
 Result<Report> show_rewards(const AccountOptions& options) {
-  const auto owner = options.address_of_owner();
-  CROSSCHECK_TRY(owner);
-  const auto node = options.connect();
-  CROSSCHECK_TRY(node);
-  const auto chain = (*node)->call(v1::GetChainRequest());
+  const auto inquiry = options.inquire();
+  CROSSCHECK_TRY(inquiry);
+  const auto& [owner, node] = *inquiry;
+  const auto chain = node->call(v1::GetChainRequest());
   CROSSCHECK_TRY(chain);
-  const auto stakes = recent_stakes(**node, *chain, *owner);
+  const auto stakes = recent_stakes(*node, *chain, owner);
   CROSSCHECK_TRY(stakes);
 
   boost::json::array rewards;
@@ -43,7 +42,7 @@ Result<Report> show_rewards(const AccountOptions& options) {
         {std::to_string(cycle.number()), part.has_row() ? stake : "", part.has_row() ? std::to_string(row.votes()) : "",
          row.claimed() ? fmt::format("{:.2f}", grade) : "", row.claimed() ? paid : "", stake_standing(cycle, part)});
   }
-  return Report{{{"address", to_text(*owner)}, {"rewards", rewards}},
+  return Report{{{"address", to_text(owner)}, {"rewards", rewards}},
                 stakes->empty() ? "No stake in any recent cycle. `crosscheck stake AMOUNT` commits one." : table(rows)};
 }
 

@@ -30,11 +30,10 @@ Result<Report> send_tokens(const SendOptions& options) {
 }
 
 Result<Report> show_balance(const AccountOptions& options) {
-  const auto owner = options.address_of_owner();
-  CROSSCHECK_TRY(owner);
-  const auto node = options.connect();
-  CROSSCHECK_TRY(node);
-  const auto answer = client::account_of(**node, *owner);
+  const auto inquiry = options.inquire();
+  CROSSCHECK_TRY(inquiry);
+  const auto& [owner, node] = *inquiry;
+  const auto answer = client::account_of(*node, owner);
   CROSSCHECK_TRY(answer);
 
   const v1::Account& account = answer->account();
@@ -46,7 +45,7 @@ Result<Report> show_balance(const AccountOptions& options) {
     leaving += {bond.leaving()};
   }
   const std::string balance = Amount{account.balance()}.text();
-  std::vector<std::vector<std::string>> rows{{"Address", to_text(*owner)}, {"Balance", balance}};
+  std::vector<std::vector<std::string>> rows{{"Address", to_text(owner)}, {"Balance", balance}};
   for (const auto& [label, amount] : {std::pair{"Staked", staked}, {"Bonded", bonded}, {"Leaving", leaving}}) {
     if (amount != Amount{}) rows.push_back({label, amount.text()});
   }
@@ -54,7 +53,7 @@ Result<Report> show_balance(const AccountOptions& options) {
                  {"staked", staked.text()},
                  {"bonded", bonded.text()},
                  {"leaving", leaving.text()},
-                 {"address", to_text(*owner)},
+                 {"address", to_text(owner)},
                  {"height", answer->height()}},
                 table(rows)};
 }
