@@ -16,6 +16,9 @@ using consensus::Step;
 /// A block dated further ahead than this earns a warning. It also bounds each wait for a date, as the clock may jump.
 constexpr int64_t notable_skew_ms = 1000;
 
+/// A block that is new in round 0 and dated this far back earns one too. A slow network explains less.
+constexpr int64_t notable_age_ms = 60'000;
+
 std::optional<consensus::ProducerIndex> signing_index(const consensus::Signer* signer, const consensus::Tip& tip) {
   return signer == nullptr || signer->halted() ? std::nullopt : tip.producers.find(signer->key().address());
 }
@@ -163,6 +166,9 @@ void HeightDriver::hold(Candidate candidate, p2p::SharedBytes outline) {
   if (ahead_ms > notable_skew_ms) {
     spdlog::warn("block {} is dated {} s ahead of this machine: check its clock and the builder's",
                  tip_->next_height().value, ahead_ms / 1000);
+  } else if (-ahead_ms > notable_age_ms && machine_.round() == 0) {
+    spdlog::warn("block {} is dated {} s behind this machine: check its clock and the builder's",
+                 tip_->next_height().value, -ahead_ms / 1000);
   }
   fetcher_.skip(hash);
   held_.push_back({hash, std::move(outline)});

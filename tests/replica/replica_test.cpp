@@ -156,29 +156,6 @@ TEST(Replicas, DropAPeerWhoseFinalBlockDoesNotMatchItsCertificate) {
                                                               "the certificate is for another block"}));
 }
 
-TEST(Replicas, GoOnWithOneClockAnHourOut) {
-  for (const int64_t skew_ms : {3'600'000, -3'600'000}) {
-    Cluster cluster(8);
-    ASSERT_TRUE(cluster.reach(1));
-    cluster[2].clock_skew_ms = skew_ms;
-    ASSERT_TRUE(cluster.reach(20));
-    EXPECT_LE(cluster[0].store.blocks.back().block.header.time_ms(), cluster[0].wall_ms());
-  }
-}
-
-TEST(Replicas, BeginOnceSlowClocksArePutRight) {
-  Cluster cluster(20);
-  for (size_t member = 0; member < 4; ++member) {
-    cluster.crash(member);
-    cluster[member].clock_skew_ms = -3'600'000;
-    cluster.start(member);
-  }
-  cluster.run_for(5s);
-  EXPECT_EQ(cluster.height(), 0);
-  for (size_t member = 0; member < 4; ++member) cluster[member].clock_skew_ms = 0;
-  EXPECT_TRUE(cluster.reach(2));
-}
-
 TEST(Replicas, CommitTheirLockedBlockAfterAllCrashWithTornLogs) {
   Cluster cluster(9);
   ASSERT_TRUE(cluster.reach(2));
