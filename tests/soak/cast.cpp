@@ -3,11 +3,13 @@
 namespace crosscheck::soak {
 namespace {
 
+constexpr size_t most_producers = 31;
+
 /// Mostly few, since a run's cost grows with the square of the number, and few show most faults.
 size_t draw_producer_count(p2p::sim::Timeline& dice) {
   const uint64_t draw = dice.below(100);
   if (draw < 85) return 4 + dice.below(4);
-  return draw < 96 ? 8 + dice.below(8) : 16 + dice.below(16);
+  return draw < 96 ? 8 + dice.below(8) : 16 + dice.below(most_producers - 15);
 }
 
 }  // namespace
@@ -41,6 +43,9 @@ Cast::Cast(uint64_t seed) {
     }
   }
 
+  all_honest = honest.size() == producers;
+  if (dice.chance(50)) let_producers_change(dice);
+
   const auto link = [this](size_t one, size_t other) {
     if (roles[one].key != roles[other].key) links.emplace(std::minmax(one, other));
   };
@@ -49,6 +54,23 @@ Cast::Cast(uint64_t seed) {
   for (size_t member = 0; member < roles.size(); ++member) {
     link(member, honest[dice.below(honest.size())]);
     for (uint64_t extra = 0; extra < extra_links; ++extra) link(member, dice.below(roles.size()));
+  }
+}
+
+void Cast::let_producers_change(p2p::sim::Timeline& dice) {
+  producers_change = true;
+  v1::Parameters& parameters = *genesis.mutable_parameters();
+  parameters.set_epoch_blocks(2 + dice.below(4));
+  parameters.set_voting_blocks(5 + dice.below(4));
+  parameters.set_reveal_blocks(2);
+  if (producers < most_producers) {
+    honest.push_back(roles.size());
+    roles.push_back({.key = producers});
+  }
+  for (const size_t member : honest) {
+    v1::GenesisAccount& account = *genesis.add_accounts();
+    account.set_address(node::producer_key(roles[member].key.value()).address().str());
+    account.set_balance(10 * parameters.producer_bond());
   }
 }
 

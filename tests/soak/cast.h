@@ -4,7 +4,8 @@
 
 namespace crosscheck::soak {
 
-/// Who takes part in one run. Member N holds key N; the second copies of equivocators' keys come after those.
+/// Who takes part in one run. Member N holds key N; the second copies of equivocators' keys come after those, and
+/// last a newcomer, who is not in the genesis.
 struct Cast {
   explicit Cast(uint64_t seed);
 
@@ -17,6 +18,12 @@ struct Cast {
   std::vector<size_t> honest;
   /// The lower number comes first.
   std::set<std::pair<size_t, size_t>> links;
+  bool all_honest = false;
+  /// Epochs and cycles last a few blocks, and the honest have tokens to bond.
+  bool producers_change = false;
+
+ private:
+  void let_producers_change(p2p::sim::Timeline& dice);
 };
 
 }  // namespace crosscheck::soak

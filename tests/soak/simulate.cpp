@@ -25,6 +25,7 @@ int simulate(uint64_t first, uint64_t count) {
       total.producers = std::max(total.producers, report.producers);
       total.blocks += report.blocks;
       total.late_blocks += report.late_blocks;
+      total.producer_changes += report.producer_changes;
       total.crashes += report.crashes;
       total.equivocations += report.equivocations;
       total.history = Hasher().add(total.history).add(report.history).finish();
@@ -36,7 +37,7 @@ int simulate(uint64_t first, uint64_t count) {
   fmt::print("seeds {} to {} pass: up to {} producers, {} blocks ({} after round 0), {} crashes, {} equivocations; ",
              first, first + count - 1, total.producers, total.blocks, total.late_blocks, total.crashes,
              total.equivocations);
-  fmt::print("history {}\n", total.history.hex().substr(0, 16));
+  fmt::print("{} changes of producers; history {}\n", total.producer_changes, total.history.hex().substr(0, 16));
   return 0;
 }
 

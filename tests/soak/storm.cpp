@@ -1,5 +1,6 @@
 #include "tests/soak/storm.h"
 
+#include "contracts/producers/roster.h"
 #include "tests/soak/cast.h"
 
 namespace crosscheck::soak {
@@ -37,6 +38,7 @@ class Storm {
       crash_and_restart();
       if (chance(15)) set_clocks();
       if (chance(50)) pay(cluster_.below(cluster_.size()));
+      if (cast_.producers_change && chance(40)) change_bond(cast_.honest[cluster_.below(cast_.honest.size())]);
       cluster_.run_for(20ms + cluster_.timeline.up_to(chance(30) ? 1500ms : 400ms));
     }
     heal();
@@ -44,8 +46,11 @@ class Storm {
 
     report_.producers = cast_.producers;
     report_.blocks = cluster_.height();
-    report_.late_blocks = std::ranges::count_if(cluster_[cast_.honest.front()].store.blocks,
-                                                [](const auto& block) { return block.certificate.round() > 0; });
+    for (const node::CommittedBlock& committed : cluster_[cast_.honest.front()].store.blocks) {
+      const v1::Header& header = committed.block.header;
+      report_.late_blocks += committed.certificate.round() > 0 ? 1 : 0;
+      report_.producer_changes += header.producers_hash() != header.next_producers_hash() ? 1 : 0;
+    }
     report_.history = cluster_.history();
     return report_;
   }
@@ -152,6 +157,24 @@ class Storm {
     if (const auto& replica = cluster_[member].replica) {
       replica->submit({next_payment(), next_payment()}, [](const auto& /*results*/) {});
     }
+  }
+
+  /// The honest leave only where all are honest, so that the rest never hold a third of the power.
+  void change_bond(size_t member) {
+    const auto& replica = cluster_[member].replica;
+    if (!replica) return;
+    const SecretKey key = node::producer_key(cast_.roles[member].key.value());
+    v1::TransactionBody body;
+    if (cast_.all_honest && chance(40)) {
+      body.add_messages()->mutable_unbond()->set_role(v1::ROLE_PRODUCER);
+    } else {
+      const Amount target = Amount{cast_.genesis.parameters().producer_bond()} * (1 + cluster_.below(4));
+      *body.add_messages() = contracts::bond_producer_message(key, node::test_chain_id, key.address(), target);
+    }
+    body.set_fee(node::test_fee);
+    body.set_nonce(++payments_);
+    body.set_expiry_height(cluster_.height() + 150);
+    replica->submit({sign_transaction(body, key, node::test_chain_id)}, [](const auto& /*results*/) {});
   }
 
   /// Links are left as they are, so that no reconnection hides a message that is never sent again.

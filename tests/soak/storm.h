@@ -10,6 +10,8 @@ struct StormReport {
   uint64_t blocks = 0;
   /// Blocks that were decided after round 0.
   uint64_t late_blocks = 0;
+  /// Blocks after which the set of producers, or a power in it, changed.
+  uint64_t producer_changes = 0;
   uint64_t crashes = 0;
   /// Statements by which a key with two members contradicted itself.
   uint64_t equivocations = 0;
