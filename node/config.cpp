@@ -36,6 +36,10 @@ max_bytes = {}
 
 [store]
 cache_mebibytes = {}
+# New nodes can start from this node's snapshots. 0 makes none.
+snapshot_interval_blocks = {}
+# Older blocks and their receipts are erased. 0 keeps all.
+keep_blocks = {}
 
 [services]
 solver = {}
@@ -65,6 +69,15 @@ Result<std::string> parse_plugin_address(std::string_view text) {
 template <class Setting, class Value>
 void override_setting(Setting& setting, std::optional<Value> value) {
   if (value) setting = static_cast<Setting>(std::move(*value));
+}
+
+void read_store(const TomlReader& table, StoreConfig& store) {
+  override_setting(store.cache_mebibytes, table.integer("cache_mebibytes", 16, 1 << 20));
+  override_setting(store.snapshot_interval_blocks, table.integer("snapshot_interval_blocks", 0, UINT32_MAX));
+  override_setting(store.keep_blocks, table.integer("keep_blocks", 0, UINT32_MAX));
+  if (store.keep_blocks != 0 && store.snapshot_interval_blocks == 0) {
+    table.fail("keep_blocks", "needs snapshots, from which a pruned store is repaired; set snapshot_interval_blocks");
+  }
 }
 
 void read_services(const TomlReader& table, ServicesConfig& services) {
@@ -150,7 +163,7 @@ Result<Config> read_config(const Home& home) {
   const TomlReader mempool = file->table("mempool");
   override_setting(config.mempool.max_transactions, mempool.integer("max_transactions", 1, 10'000'000));
   override_setting(config.mempool.max_bytes, mempool.integer("max_bytes", int64_t{1} << 16U, int64_t{1} << 40U));
-  override_setting(config.store.cache_mebibytes, file->table("store").integer("cache_mebibytes", 16, 1 << 20));
+  read_store(file->table("store"), config.store);
   read_services(file->table("services"), config.services);
 
   CROSSCHECK_TRY(file->finish());
@@ -167,8 +180,9 @@ Verdict write_config(const Home& home, const Config& config) {
       fmt::format(config_template, toml_quoted(config.log_level), toml_quoted(config.peers.listen.text()), peers,
                   toml_quoted(config.api.grpc.text()), toml_quoted(config.api.http.text()),
                   config.mempool.max_transactions, config.mempool.max_bytes, config.store.cache_mebibytes,
-                  services.solver, services.validator, services.attester, toml_quoted(services.key),
-                  services.budget.text(), services.claim_delay_blocks, toml_quoted(services.solver_plugin)));
+                  config.store.snapshot_interval_blocks, config.store.keep_blocks, services.solver, services.validator,
+                  services.attester, toml_quoted(services.key), services.budget.text(), services.claim_delay_blocks,
+                  toml_quoted(services.solver_plugin)));
 }
 
 Result<Bytes> read_secret_file(const std::filesystem::path& file) {

@@ -28,6 +28,7 @@ struct Home {
 
   std::filesystem::path data_folder() const { return root / "data"; }
   std::filesystem::path store_folder() const { return data_folder() / "store"; }
+  std::filesystem::path snapshots_folder() const { return data_folder() / "snapshots"; }
   std::filesystem::path consensus_log_file() const { return data_folder() / "consensus.log"; }
 };
 
@@ -77,6 +78,10 @@ struct MempoolConfig {
 struct StoreConfig {
   /// Shared between the state tree, state values and the database's own cache.
   uint32_t cache_mebibytes = 768;
+  /// A snapshot is made of each height that this divides. 0 makes none.
+  uint32_t snapshot_interval_blocks = 10'000;
+  /// Older blocks are pruned, as far as the snapshots allow. 0 keeps all.
+  uint32_t keep_blocks = 0;
 
   friend bool operator==(const StoreConfig&, const StoreConfig&) = default;
 };

@@ -26,12 +26,9 @@ consensus::Tip stored_tip(const ChainStore& store, int64_t genesis_time_ms) {
                      .last_producers = stored_producers(store, contracts::tables::last_producers),
                      .next_producers = stored_producers(store, contracts::tables::next_producers)};
   if (tip.height == Height{0}) return tip;
-  v1::Block latest;
-  if (!latest.ParseFromString(store.encoded_block(tip.height).value_or("")) || !latest.has_header()) {
-    throw std::runtime_error(fmt::format("the store has lost block {}, its latest", tip.height.value));
-  }
-  tip.hash = header_hash(latest.header());
-  tip.time_ms = latest.header().time_ms();
+  const v1::Header latest = store.latest_header();
+  tip.hash = header_hash(latest);
+  tip.time_ms = latest.time_ms();
   tip.receipts_root = store.receipts_root();
   return tip;
 }

@@ -33,11 +33,15 @@ class ChainStore {
   virtual Height height() const = 0;
   /// As it was committed with the latest block. Not asked at genesis.
   virtual Hash receipts_root() const = 0;
+  /// Not asked at genesis.
+  virtual v1::Header latest_header() const = 0;
+  /// It holds every block from this one to the latest: 1, unless it was pruned or started from a snapshot.
+  virtual Height first_height() const = 0;
 
   /// What Block::encode() gave.
   virtual std::optional<Bytes> encoded_block(Height height) const = 0;
   virtual std::optional<v1::Certificate> certificate(Height height) const = 0;
-  /// Without reading the bodies. Empty if there is no such block.
+  /// Without reading the bodies. It has those of every block whose transactions have yet to expire.
   virtual std::vector<TransactionId> transaction_ids(Height height) const = 0;
 
   /// Adds the next block and its changes in one atomic write, which is on the disk when this returns. Gives the new

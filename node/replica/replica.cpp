@@ -109,6 +109,8 @@ Verdict Replica::dispatch(p2p::PeerId peer, v1::PeerMessage& message) {
       return gossip_.take(peer, message.gossip_request());
     case v1::PeerMessage::kGossipAnswer:
       return gossip_.take(peer, *message.mutable_gossip_answer());
+    case v1::PeerMessage::kHeldHeights:
+      return {};
     case v1::PeerMessage::KIND_NOT_SET:
       break;
   }

@@ -6,6 +6,7 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
+#include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/write_batch.h>
 
 namespace crosscheck::node {
@@ -149,8 +150,12 @@ std::optional<Bytes> Database::get(Table table, ByteView key, const Moment& mome
   return value;
 }
 
-std::vector<std::pair<Bytes, Bytes>> Database::scan(Table table, ByteView prefix, ByteView after, size_t limit) const {
-  const std::unique_ptr<rocksdb::Iterator> cursor(rocks_->NewIterator({}, family(table)));
+std::vector<std::pair<Bytes, Bytes>> Database::scan(Table table, ByteView prefix, ByteView after, size_t limit,
+                                                    const Moment& moment) const {
+  rocksdb::ReadOptions options;
+  options.snapshot = moment.get();
+  options.fill_cache = false;
+  const std::unique_ptr<rocksdb::Iterator> cursor(rocks_->NewIterator(options, family(table)));
   std::vector<std::pair<Bytes, Bytes>> entries;
   cursor->Seek(Bytes(prefix).append(after) + '\0');
   for (; entries.size() < limit && cursor->Valid() && cursor->key().starts_with(prefix); cursor->Next()) {
@@ -175,6 +180,20 @@ void Database::start_flush() {
   options.wait = false;
   options.allow_write_stall = true;
   throw_unless_ok(rocks_->Flush(options, families_), "write", folder_);
+}
+
+void Database::reclaim(Table table, ByteView first_key, ByteView last_key) {
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  const rocksdb::Slice first(first_key);
+  const rocksdb::Slice last(last_key);
+  throw_unless_ok(rocks_->CompactRange(options, family(table), &first, &last), "compact", folder_);
+}
+
+void Database::copy_to(const std::filesystem::path& folder) {
+  rocksdb::Checkpoint* made = nullptr;
+  throw_unless_ok(rocksdb::Checkpoint::Create(rocks_.get(), &made), "copy", folder_);
+  throw_unless_ok(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(folder), "copy", folder_);
 }
 
 }  // namespace crosscheck::node

@@ -63,13 +63,18 @@ class Database {
   std::optional<Bytes> get(Table table, ByteView key, const Moment& moment = nullptr) const;
   /// In order, up to `limit` of the entries whose keys are `prefix` and then something greater than `after`. Their keys
   /// come without the prefix.
-  std::vector<std::pair<Bytes, Bytes>> scan(Table table, ByteView prefix, ByteView after, size_t limit) const;
+  std::vector<std::pair<Bytes, Bytes>> scan(Table table, ByteView prefix, ByteView after, size_t limit,
+                                            const Moment& moment = nullptr) const;
 
   /// Survives the end of the process at once, and a power cut after the next durable write.
   void write(Batch& batch);
   void write_durably(Batch& batch);
   /// Moves the log into tables in the background, so that the next opening need not replay it.
   void start_flush();
+  /// Gives back the space of what was erased between two keys. It returns when that is done; writes go on meanwhile.
+  void reclaim(Table table, ByteView first_key, ByteView last_key);
+  /// Makes a new folder that holds the database as it is now. On one file system the two share their large files.
+  void copy_to(const std::filesystem::path& folder);
 
  private:
   rocksdb::ColumnFamilyHandle* family(Table table) const { return families_[static_cast<size_t>(table)]; }

@@ -13,6 +13,8 @@ namespace crosscheck::node {
 inline constexpr ByteView format_key = "FORMAT";
 inline constexpr ByteView genesis_key = "GENESIS";
 inline constexpr ByteView height_key = "HEIGHT";
+/// Absent until blocks are pruned, or the store starts from a snapshot.
+inline constexpr ByteView first_height_key = "FIRST";
 
 enum class BlockPart : char { body = 'b', certificate = 'c', events = 'e', transaction_ids = 'i', summary = 's' };
 
@@ -27,6 +29,14 @@ enum class Blob : char { awaited_mark = 'A', chunk_mark = 'C', pending_mark = 'P
 
 inline Bytes blob_key(Blob kind, ByteView name = {}) { return Bytes(1, static_cast<char>(kind)).append(name); }
 
+inline Height height_in_history_key(ByteView key) { return {std::byteswap(load<uint64_t>(key))}; }
+
+inline void put_height(Database::Batch& batch, ByteView key, Height height) {
+  batch.put(Table::tree, key, view_of(std::span(&height, 1)));
+}
+
+/// Marks a new database with this program's format and `genesis`.
+void put_origin(Database::Batch& batch, const v1::Genesis& genesis);
 /// That the database is new, or has this program's format and came from `genesis`.
 Verdict check_origin(const Database& database, const v1::Genesis& genesis);
 

@@ -60,6 +60,11 @@ void add_transactions(Database::Batch& batch, const CommittedBlock& committed) {
 
 }  // namespace
 
+void put_origin(Database::Batch& batch, const v1::Genesis& genesis) {
+  batch.put(Table::tree, format_key, std::to_string(Store::format_version));
+  batch.put(Table::tree, genesis_key, genesis_digest(genesis));
+}
+
 Verdict check_origin(const Database& database, const v1::Genesis& genesis) {
   const auto format = database.get(Table::tree, format_key);
   if (format && *format != std::to_string(Store::format_version)) {
@@ -104,8 +109,7 @@ Verdict Store::start_chain(const v1::Genesis& genesis) {
   const auto changes = contracts::genesis_state(genesis);
   if (!changes) return reject(changes.error().code, "the genesis is not valid: {}", changes.error().detail);
   Database::Batch batch(*database_);
-  batch.put(Table::tree, format_key, std::to_string(format_version));
-  batch.put(Table::tree, genesis_key, genesis_digest(genesis));
+  put_origin(batch, genesis);
   v1::BlockSummary summary;
   summary.mutable_header()->set_chain_id(genesis.chain_id());
   summary.mutable_header()->set_time_ms(genesis.time_ms());
@@ -120,6 +124,7 @@ void Store::resume_chain() {
   if (!summary || summary->state_root() != tree_.root().view()) {
     throw std::runtime_error(fmt::format("the store is damaged: its state tree does not match block {}", latest.value));
   }
+  if (const auto first = database_->get(Table::tree, first_height_key)) first_height_ = leading_height(*first).value;
   publish(std::move(*summary));
 }
 
@@ -156,6 +161,36 @@ std::optional<FinalReceipt> Store::receipt(const TransactionId& id) const {
   return FinalReceipt{parse_stored<v1::Receipt>(ByteView(*record).substr(sizeof(Height))), included};
 }
 
+Verdict Store::check_held(Height height) const {
+  const Height first = first_height();
+  if (height >= first) return {};
+  return reject(Code::not_found, "this node holds no block below {}; ask one that keeps more history", first.value);
+}
+
+void Store::prune(Height first_kept) {
+  invariant(first_kept <= height(), "the latest block is never pruned");
+  const Height first = first_height();
+  if (first_kept <= first) return;
+  const auto changes_producers = [this](Height height) {
+    const v1::Header header = block_summary(height).value_or(v1::BlockSummary()).header();
+    return header.producers_hash() != header.next_producers_hash();
+  };
+  Database::Batch batch(*database_);
+  for (Height height = first; height < first_kept; height = height + 1) {
+    for (const TransactionId& id : transaction_ids(height)) batch.erase(Table::receipts, id.view());
+    for (const BlockPart part : {BlockPart::body, BlockPart::events, BlockPart::transaction_ids}) {
+      batch.erase(Table::history, history_key(height, part));
+    }
+    if (changes_producers(height) || changes_producers({height.value - 1})) continue;
+    batch.erase(Table::history, history_key(height, BlockPart::summary));
+    batch.erase(Table::history, history_key(height, BlockPart::certificate));
+  }
+  put_height(batch, first_height_key, first_kept);
+  // Readers that miss a block must find the reason.
+  first_height_ = first_kept.value;
+  database_->write(batch);
+}
+
 Hash Store::commit(const CommittedBlock& committed, const contracts::Changes& changes) {
   const Height next = committed.block.height();
   invariant(next == height() + 1, "blocks are stored in order");
@@ -190,7 +225,7 @@ Hash Store::write_block(Database::Batch& batch, v1::BlockSummary summary, const 
   const Height written{summary.header().height()};
   summary.set_state_root(tree_.root().str());
   batch.put(Table::history, history_key(written, BlockPart::summary), summary.SerializeAsString());
-  batch.put(Table::tree, height_key, view_of(std::span(&written, 1)));
+  put_height(batch, height_key, written);
   syncs_ ? database_->write_durably(batch) : database_->write(batch);
   last_batch_bytes_ = batch.size_bytes();
   if ((written.value + 1) % blocks_between_flushes == 0) database_->start_flush();

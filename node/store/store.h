@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "core/state_tree.h"
@@ -18,6 +19,10 @@ class Snapshot final : public contracts::StateReader {
       : database_(&database), moment_(database.moment()), block_(std::move(block)) {}
 
   std::optional<Bytes> get(ByteView key) const override { return database_->get(Table::state, key, moment_); }
+  /// As Database::scan().
+  std::vector<std::pair<Bytes, Bytes>> scan(ByteView prefix, ByteView after, size_t limit) const {
+    return database_->scan(Table::state, prefix, after, limit, moment_);
+  }
 
   const v1::BlockSummary& block() const { return block_; }
   Height height() const { return {block_.header().height()}; }
@@ -53,6 +58,8 @@ class Store final : public ChainStore {
   Hash state_root() const override { return Hash::of(snapshot()->block().state_root()); }
   Height height() const override { return snapshot()->height(); }
   Hash receipts_root() const override { return Hash::of(snapshot()->block().receipts_root()); }
+  v1::Header latest_header() const override { return snapshot()->block().header(); }
+  Height first_height() const override { return {first_height_.load()}; }
   std::optional<Bytes> encoded_block(Height height) const override;
   std::optional<v1::Certificate> certificate(Height height) const override;
   std::vector<TransactionId> transaction_ids(Height height) const override;
@@ -66,6 +73,12 @@ class Store final : public ChainStore {
   std::optional<FinalReceipt> receipt(const TransactionId& id) const;
   /// That a key of the latest state is present or absent.
   StateProof prove(ByteView key);
+
+  /// Why a block below first_height() is not there. Ask once it is found missing: a few such headers are kept.
+  Verdict check_held(Height height) const;
+  /// Erases the blocks below `first_kept` and their receipts, for one thread at a time. It keeps the summaries and
+  /// certificates by which a light client follows each change of producers.
+  void prune(Height first_kept);
 
   BlobStore& blobs() { return blobs_; }
   Database& database() { return *database_; }
@@ -86,6 +99,7 @@ class Store final : public ChainStore {
   BlobStore blobs_;
   size_t last_batch_bytes_ = 0;
   bool syncs_ = true;
+  std::atomic<uint64_t> first_height_ = 1;
 
   /// Held from a tree update until its snapshot is published, so that a proof sees both at one height.
   std::mutex tree_mutex_;

@@ -62,7 +62,7 @@ MemoryStore::MemoryStore(const v1::Genesis& genesis) { apply(contracts::genesis_
 
 std::optional<Bytes> MemoryStore::encoded_block(Height height) const {
   const CommittedBlock* committed = find(height);
-  return committed == nullptr ? std::nullopt : std::optional(committed->block.encode());
+  return committed == nullptr || height < first_served ? std::nullopt : std::optional(committed->block.encode());
 }
 
 std::optional<v1::Certificate> MemoryStore::certificate(Height height) const {

@@ -37,12 +37,16 @@ class MemoryStore final : public ChainStore {
   Hash state_root() const override { return root_; }
   Height height() const override { return {blocks.size()}; }
   Hash receipts_root() const override { return blocks.back().receipts_root; }
+  v1::Header latest_header() const override { return blocks.back().block.header; }
+  Height first_height() const override { return first_served; }
   std::optional<Bytes> encoded_block(Height height) const override;
   std::optional<v1::Certificate> certificate(Height height) const override;
   std::vector<TransactionId> transaction_ids(Height height) const override;
   Hash commit(const CommittedBlock& committed, const contracts::Changes& changes) override;
 
   std::vector<CommittedBlock> blocks;
+  /// It gives out no earlier block, as if it had pruned them.
+  Height first_served{1};
 
  private:
   const CommittedBlock* find(Height height) const;
