@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "contracts/scoring/matrix.h"
+#include "solver/poll.h"
 
 namespace crosscheck::lab {
 
@@ -19,15 +19,8 @@ struct TableVoter {
   std::string viewpoint;
 };
 
-struct TableVote {
-  /// Indexes into the table's voters and relations.
-  uint32_t voter = 0;
-  uint32_t relation = 0;
-  int8_t value = 0;
-  std::optional<uint8_t> fold;
-
-  friend bool operator==(const TableVote&, const TableVote&) = default;
-};
+/// Its voter and relation index the table's.
+using TableVote = solver::Vote;
 
 /// The content of a vote file.
 struct VoteTable {
@@ -38,6 +31,8 @@ struct VoteTable {
   std::vector<TableVote> votes;
 
   std::span<const TableVote> votes_of(uint32_t voter) const;
+  /// It refers to this table's votes.
+  solver::Poll poll() const;
 };
 
 /// Columns: voter, relation, vote, and optionally stake, fold, kind and viewpoint. A later row replaces an earlier
@@ -45,15 +40,10 @@ struct VoteTable {
 Result<VoteTable> read_votes(const std::filesystem::path& path);
 Verdict write_votes(const std::filesystem::path& path, const VoteTable& table);
 
-struct TableMatrix {
-  /// Its columns are the table's relations.
-  scoring::Matrix matrix;
-  /// The table's voter for each row.
-  std::vector<uint32_t> voters;
-};
+using TableMatrix = solver::PollMatrix;
 
-/// The matrix that the chain would fix for these votes: the voters with enough of them, up to a row's limit. A vote
-/// that names its fold keeps it; the seed deals the others.
-TableMatrix to_matrix(const VoteTable& table, v1::Scoring rule, const Hash& fold_seed);
+inline TableMatrix to_matrix(const VoteTable& table, v1::Scoring rule, const Hash& fold_seed) {
+  return solver::to_matrix(table.poll(), rule, fold_seed);
+}
 
 }  // namespace crosscheck::lab
