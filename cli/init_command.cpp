@@ -40,7 +40,7 @@ Result<node::Config> config_from(const InitOptions& options) {
     *endpoint = *parsed;
   }
   for (const std::string& text : options.peers) {
-    const auto peer = node::PersistentPeer::parse(text);
+    const auto peer = node::NamedPeer::parse(text);
     if (!peer) return reject(Code::malformed, "--peer: {}", peer.error().detail);
     config.peers.persistent.push_back(*peer);
   }
@@ -49,7 +49,7 @@ Result<node::Config> config_from(const InitOptions& options) {
 
 Report home_report(const node::Home& home, const node::Config& config, const v1::Genesis& genesis, const NodeKey& key,
                    std::string_view about) {
-  const std::string peer = node::PersistentPeer{key.node_id(), config.peers.listen}.text();
+  const std::string peer = node::NamedPeer{key.node_id(), config.peers.listen}.text();
   return {{{"home", home.root.string()},
            {"chain_id", genesis.chain_id()},
            {"genesis", home.genesis_file().string()},

@@ -20,11 +20,7 @@ constexpr std::string_view config_template = R"(# A key that is left out keeps i
 # trace, debug, info, warn, error or off.
 log_level = {}
 
-[peers]
-listen = {}
-# The peers to stay connected to, each as "NODE_ID@host:port".
-persistent = [{}]
-
+{}
 # Anyone who can reach these can read the chain and send signed transactions.
 [api]
 grpc = {}
@@ -53,6 +49,23 @@ budget = "{}"
 claim_delay_blocks = {}
 # The "host:port" of a solver program, or "" for the built-in solver.
 solver_plugin = {}
+)";
+
+constexpr std::string_view peers_template = R"([peers]
+listen = {}
+# The peers to stay connected to, each as "NODE_ID@host:port".
+persistent = [{}]
+# The nodes to ask for others' addresses, in the same form.
+seeds = [{}]
+# The ids of nodes whose addresses are told to nobody.
+private = [{}]
+# With false, the node dials only its persistent peers, and others do not list it.
+discover = {}
+# The port at which others reach this node, or 0 for the one that it listens on.
+public_port = {}
+# How many peers it dials, and lets call, beside persistent and private ones.
+max_outbound = {}
+max_inbound = {}
 )";
 
 Result<std::string> parse_log_level(std::string_view text) {
@@ -90,6 +103,38 @@ void read_services(const TomlReader& table, ServicesConfig& services) {
   override_setting(services.solver_plugin, table.parsed("solver_plugin", parse_plugin_address));
 }
 
+Result<Bytes> parse_node_id(std::string_view text) {
+  if (auto id = from_hex(text); id && id->size() == node_id_bytes) return std::move(*id);
+  return reject(Code::malformed, "{} must be a node id of 64 hex digits", toml_quoted(text));
+}
+
+void read_peers(const TomlReader& table, PeersConfig& peers) {
+  const auto read_list = [&](std::string_view key, auto parse, auto& list) {
+    for (const std::string& text : table.texts(key)) {
+      if (auto entry = table.accepted(key, parse(text))) list.push_back(std::move(*entry));
+    }
+  };
+  override_setting(peers.listen, table.parsed("listen", Endpoint::parse));
+  read_list("persistent", NamedPeer::parse, peers.persistent);
+  read_list("seeds", NamedPeer::parse, peers.seeds);
+  read_list("private", parse_node_id, peers.private_ids);
+  override_setting(peers.discover, table.flag("discover"));
+  override_setting(peers.public_port, table.integer("public_port", 0, UINT16_MAX));
+  override_setting(peers.max_outbound, table.integer("max_outbound", 0, 64));
+  override_setting(peers.max_inbound, table.integer("max_inbound", 0, 512));
+}
+
+std::string peers_section(const PeersConfig& peers) {
+  const auto lines = [](const auto& list, auto text_of) {
+    std::string text;
+    for (const auto& entry : list) text += fmt::format("\n  {},", toml_quoted(std::invoke(text_of, entry)));
+    return text.empty() ? text : text + '\n';
+  };
+  return fmt::format(peers_template, toml_quoted(peers.listen.text()), lines(peers.persistent, &NamedPeer::text),
+                     lines(peers.seeds, &NamedPeer::text), lines(peers.private_ids, to_hex), peers.discover,
+                     peers.public_port, peers.max_outbound, peers.max_inbound);
+}
+
 bool has_signing_key(const Home& home) {
   // A key that cannot be examined counts as present, so that reading it reports the cause.
   std::error_code error;
@@ -123,18 +168,18 @@ std::string Endpoint::text() const {
   return host.contains(':') ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }
 
-Result<PersistentPeer> PersistentPeer::parse(std::string_view text) {
+Result<NamedPeer> NamedPeer::parse(std::string_view text) {
   const size_t at = text.find('@');
-  const auto node_id = from_hex(text.substr(0, at));
-  if (at == std::string_view::npos || !node_id || node_id->size() != node_id_bytes) {
+  const auto node_id = parse_node_id(text.substr(0, at));
+  if (at == std::string_view::npos || !node_id) {
     return reject(Code::malformed, "{} must be NODE_ID@host:port, with an id of 64 hex digits", toml_quoted(text));
   }
   const auto endpoint = Endpoint::parse(text.substr(at + 1));
   CROSSCHECK_TRY(endpoint);
-  return PersistentPeer{*node_id, *endpoint};
+  return NamedPeer{*node_id, *endpoint};
 }
 
-std::string PersistentPeer::text() const { return fmt::format("{}@{}", to_hex(node_id), endpoint.text()); }
+std::string NamedPeer::text() const { return fmt::format("{}@{}", to_hex(node_id), endpoint.text()); }
 
 Config Config::defaults(bool producer) {
   return {.services = {.solver = producer, .validator = producer, .attester = producer}};
@@ -149,12 +194,7 @@ Result<Config> read_config(const Home& home) {
   Config config = Config::defaults(has_signing_key(home));
   override_setting(config.log_level, file->parsed("log_level", parse_log_level));
 
-  const TomlReader peers = file->table("peers");
-  override_setting(config.peers.listen, peers.parsed("listen", Endpoint::parse));
-  for (const std::string& entry : peers.texts("persistent")) {
-    if (auto peer = peers.accepted("persistent", PersistentPeer::parse(entry)))
-      config.peers.persistent.push_back(*peer);
-  }
+  read_peers(file->table("peers"), config.peers);
 
   const TomlReader api = file->table("api");
   override_setting(config.api.grpc, api.parsed("grpc", Endpoint::parse));
@@ -171,13 +211,10 @@ Result<Config> read_config(const Home& home) {
 }
 
 Verdict write_config(const Home& home, const Config& config) {
-  std::string peers;
-  for (const PersistentPeer& peer : config.peers.persistent) peers += fmt::format("\n  {},", toml_quoted(peer.text()));
-  if (!peers.empty()) peers += '\n';
   const ServicesConfig& services = config.services;
   return replace_file(
       home.config_file(),
-      fmt::format(config_template, toml_quoted(config.log_level), toml_quoted(config.peers.listen.text()), peers,
+      fmt::format(config_template, toml_quoted(config.log_level), peers_section(config.peers),
                   toml_quoted(config.api.grpc.text()), toml_quoted(config.api.http.text()),
                   config.mempool.max_transactions, config.mempool.max_bytes, config.store.cache_mebibytes,
                   config.store.snapshot_interval_blocks, config.store.keep_blocks, services.solver, services.validator,

@@ -29,6 +29,8 @@ struct Home {
   std::filesystem::path data_folder() const { return root / "data"; }
   std::filesystem::path store_folder() const { return data_folder() / "store"; }
   std::filesystem::path snapshots_folder() const { return data_folder() / "snapshots"; }
+  /// Known nodes and bans.
+  std::filesystem::path address_book_file() const { return root / "address.book"; }
   std::filesystem::path consensus_log_file() const { return data_folder() / "consensus.log"; }
 };
 
@@ -44,19 +46,30 @@ struct Endpoint {
 };
 
 /// "NODE_ID@host:port". The id is the peer's Ed25519 public key, in hex in the text and as 32 bytes here.
-struct PersistentPeer {
+struct NamedPeer {
   Bytes node_id;
   Endpoint endpoint;
 
-  static Result<PersistentPeer> parse(std::string_view text);
+  static Result<NamedPeer> parse(std::string_view text);
   std::string text() const;
 
-  friend bool operator==(const PersistentPeer&, const PersistentPeer&) = default;
+  friend bool operator==(const NamedPeer&, const NamedPeer&) = default;
 };
 
 struct PeersConfig {
   Endpoint listen{"0.0.0.0", 7600};
-  std::vector<PersistentPeer> persistent;
+  std::vector<NamedPeer> persistent;
+  /// Asked for other nodes' addresses.
+  std::vector<NamedPeer> seeds;
+  /// Nodes whose addresses are told to nobody, and which always find room.
+  std::vector<Bytes> private_ids;
+  /// Without it the node dials only its persistent peers, and asks others not to list it.
+  bool discover = true;
+  /// The port at which others reach the node, or 0 if that is the one it listens on.
+  uint16_t public_port = 0;
+  /// Persistent and private peers count towards neither.
+  uint16_t max_outbound = 8;
+  uint16_t max_inbound = 64;
 
   friend bool operator==(const PeersConfig&, const PeersConfig&) = default;
 };

@@ -37,7 +37,7 @@ Result<NodeSettings> read_node_settings(const Home& home) {
   if (!secret) return reject(Code::file_error, "{} must hold 32 bytes, as hex", home.node_key_file().string());
 
   p2p::TransportSettings transport{genesis->chain_id(), *secret, config->peers.listen.host, config->peers.listen.port};
-  for (const PersistentPeer& peer : config->peers.persistent) {
+  for (const NamedPeer& peer : config->peers.persistent) {
     transport.persistent.push_back({p2p::NodeId::of(peer.node_id), peer.endpoint.host, peer.endpoint.port});
   }
   return NodeSettings{std::move(*config), std::move(*genesis), std::move(transport), *signing_key};
@@ -106,6 +106,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   }
 
   void received(p2p::PeerId peer, p2p::Channel channel, p2p::SharedBytes message) override {
+    if (channel == p2p::Channel::snapshot) return;
     if (channel != p2p::Channel::exchange) return replica_.received(peer, channel, std::move(message));
     tell_exchange([this, peer, message = std::move(message)] { exchange_.receive(peer, *message, clock_.steady()); });
   }

@@ -14,12 +14,14 @@ enum class PeerId : uint64_t {};
 using Time = std::chrono::milliseconds;
 
 /// Most urgent first. Messages keep their order within a channel, and a long one never holds up a more urgent channel.
-enum class Channel : uint8_t { consensus, blocks, transactions, exchange };
-inline constexpr size_t channel_count = 4;
+enum class Channel : uint8_t { consensus, discovery, blocks, transactions, exchange, snapshot, credibility };
+inline constexpr size_t channel_count = 7;
 
 constexpr size_t max_message_bytes(Channel channel) {
   constexpr size_t mebibyte = size_t{1} << 20;
-  if (channel == Channel::consensus || channel == Channel::blocks) return 32 * mebibyte;
+  if (channel == Channel::discovery) return 4096;
+  if (channel == Channel::credibility) return mebibyte / 4;
+  if (channel == Channel::consensus || channel == Channel::blocks || channel == Channel::snapshot) return 32 * mebibyte;
   return 4 * mebibyte;
 }
 
@@ -33,7 +35,7 @@ class Network {
   /// Never blocks. The message is dropped if the peer has gone, or has twice the channel's largest message waiting
   /// there already, so whoever needs an answer keeps a timeout.
   virtual void send(PeerId peer, Channel channel, SharedBytes message) = 0;
-  /// For a peer that broke the protocol.
+  /// Only for a peer that broke the protocol or lied: it counts towards a ban, even if the peer has gone already.
   virtual void disconnect(PeerId peer, std::string reason) = 0;
 };
 
