@@ -11,7 +11,7 @@ namespace {
 
 workers::Roles roles_of(const node::ServicesConfig& config) {
   workers::Roles roles{nullptr, config.validator, config.attester, config.claim_delay_blocks};
-  if (config.solver && config.solver_plugin.empty()) roles.solver = std::make_shared<solver::AlternatingLeastSquares>();
+  if (config.solver && config.solver_plugin.empty()) roles.solver = solver::default_algorithm();
   if (config.solver && !config.solver_plugin.empty()) roles.solver = workers::plugin_algorithm(config.solver_plugin);
   return roles;
 }

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <random>
+
+#include "lab/draws.h"
 
 namespace crosscheck::lab {
 namespace {
-
-using Random = std::mt19937_64;
 
 enum class Camp : uint8_t { majority, minority, random };
 
@@ -23,9 +22,6 @@ constexpr double activity_spread = 0.9;
 
 // What the majority and the minority make of a relation.
 using Stances = std::array<int8_t, 2>;
-
-double draw_share(Random& random) { return static_cast<double>(random() >> 11U) * 0x1p-53; }
-int8_t draw_vote(Random& random) { return static_cast<int8_t>(static_cast<int>(random() % 3) - 1); }
 
 Verdict check_request(const ViewpointsRequest& request) {
   if (request.voters == 0 || request.relations == 0) {

@@ -26,6 +26,19 @@ Result<std::vector<int32_t>> round_factors(std::string_view name, std::span<cons
 
 }  // namespace
 
+void Solution::make_room_for(const scoring::Matrix& matrix) {
+  u.assign(place(matrix.rows(), 0), 0);
+  v.assign(place(matrix.columns, 0), 0);
+}
+
+double lambda_of(const scoring::Matrix& matrix) {
+  return std::ldexp(static_cast<double>(matrix.lambda), -scoring::factor_bits);
+}
+
+double weight_of(const scoring::Matrix& matrix, uint32_t row) {
+  return static_cast<double>(matrix.weight(row)) / Amount::units_per_token;
+}
+
 Result<scoring::Factors> to_fixed_point(const scoring::Matrix& matrix, const Solution& solution) {
   if (solution.models != scoring::model_count(matrix.rule)) {
     return reject(Code::malformed, "the solution has {} models, but this scoring rule needs {}", solution.models,

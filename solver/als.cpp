@@ -1,38 +1,46 @@
 #include "solver/als.h"
 
-#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "solver/model.h"
+#include "solver/threads.h"
 
 namespace crosscheck::solver {
 namespace {
 
-// Ends a search whose tolerance is finer than single precision can meet.
-constexpr uint32_t max_sweeps = 10'000;
-
-bool must_stop(const Options& options) {
-  return options.stop.stop_requested() || std::chrono::steady_clock::now() >= options.deadline;
-}
+// Below this, one fold has too few chunks to keep the threads busy. Above it, folds swept at once crowd each other out
+// of the cache.
+constexpr size_t votes_to_sweep_folds_in_turn = 2'000'000;
 
 // The models advance in step, so that a search cut short has served every fold alike.
-void search(const scoring::Matrix& matrix, const Options& options, Solution& solution) {
+void search(const scoring::Matrix& matrix, const Options& options, Cluster& cluster, Solution& solution) {
+  const auto began = std::chrono::steady_clock::now();
   std::vector<std::optional<Model>> models(solution.models);
   const auto converged = [](const std::optional<Model>& model) { return model && model->converged(); };
-  while (!solution.converged && solution.sweeps < max_sweeps && !must_stop(options)) {
-    tbb::parallel_for(uint32_t{0}, solution.models, [&](uint32_t index) {
-      std::optional<Model>& model = models[index];
-      if (converged(model) || must_stop(options)) return;
-      if (!model) model.emplace(matrix, index, options);
-      model->sweep();
-    });
+  const auto must_stop = [&] { return cluster.agree(options.must_stop()); };
+  const auto advance = [&](uint32_t index) {
+    std::optional<Model>& model = models[index];
+    if (converged(model) || must_stop()) return;
+    if (!model) model.emplace(matrix, index, options, cluster);
+    model->sweep();
+  };
+  while (!solution.converged && solution.sweeps < options.max_sweeps && !must_stop()) {
+    if (cluster.size() > 1 || matrix.cells.size() >= votes_to_sweep_folds_in_turn) {
+      for (uint32_t index = 0; index < solution.models; ++index) advance(index);
+    } else {
+      tbb::parallel_for(uint32_t{0}, solution.models, advance);
+    }
     ++solution.sweeps;
     solution.converged = std::ranges::all_of(models, converged);
+    if (!std::ranges::all_of(models, [](const auto& model) { return model.has_value(); })) continue;
+    Progress& progress = solution.history.emplace_back(Progress::since(began));
+    for (const std::optional<Model>& model : models) progress.rsbe += model->rsbe();
   }
+  if (cluster.place() != 0) return;
+  solution.make_room_for(matrix);
   for (const std::optional<Model>& model : models) {
     if (model) model->copy_into(solution);
   }
@@ -40,23 +48,28 @@ void search(const scoring::Matrix& matrix, const Options& options, Solution& sol
 
 }  // namespace
 
-Result<Solution> AlternatingLeastSquares::solve(const scoring::Matrix& matrix, const Options& options) {
+Result<Solution> solve_together(const scoring::Matrix& matrix, const Options& options, Cluster& cluster) {
   CROSSCHECK_TRY(check_rank(options.rank));
   invariant(matrix.folds.size() == matrix.cells.size(), "a matrix is fixed before it is solved");
   Solution solution{.models = scoring::model_count(matrix.rule), .rank = options.rank};
-  const size_t width = size_t{solution.models} * solution.rank;
-  solution.u.resize(matrix.rows() * width);
-  solution.v.resize(matrix.columns * width);
   if (matrix.cells.empty()) {
+    solution.make_room_for(matrix);
     solution.converged = true;
     return solution;
   }
   if (matrix.lambda == 0) return reject(Code::out_of_range, "lambda is 0: the matrix's voters have no stake");
-
-  const auto cores = static_cast<uint32_t>(tbb::info::default_concurrency());
-  tbb::task_arena arena(static_cast<int>(options.threads == 0 ? cores : std::min(options.threads, cores)));
-  arena.execute([&] { search(matrix, options, solution); });
+  with_threads(options.threads, [&] { search(matrix, options, cluster, solution); });
   return solution;
+}
+
+Result<Solution> AlternatingLeastSquares::solve(const scoring::Matrix& matrix, const Options& options) {
+  Cluster alone;
+  return solve_together(matrix, options, alone);
+}
+
+std::shared_ptr<Algorithm>& default_algorithm() {
+  static std::shared_ptr<Algorithm> algorithm = std::make_shared<AlternatingLeastSquares>();
+  return algorithm;
 }
 
 }  // namespace crosscheck::solver

@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -10,78 +11,46 @@
 namespace crosscheck::solver {
 namespace {
 
-// Work is counted in observations. Solving a row takes about as long as summing this many.
-constexpr size_t work_per_row = 16;
-constexpr size_t work_per_chunk = 1 << 15;
-// Whole batches for the widest vectors.
-constexpr size_t chunk_row_step = 16;
+constexpr size_t rows_per_block = 4096;
 
-std::vector<size_t> find_chunk_starts(std::span<const size_t> starts) {
-  const size_t row_count = starts.size() - 1;
-  const auto work_before = [&](size_t row) { return starts[row] + (row * work_per_row); };
-  std::vector<size_t> chunk_starts{0};
-  for (size_t row = chunk_row_step; row < row_count; row += chunk_row_step) {
-    if (work_before(row) - work_before(chunk_starts.back()) >= work_per_chunk) {
-      chunk_starts.push_back(row);
-    }
-  }
-  chunk_starts.push_back(row_count);
-  return chunk_starts;
+// Every process goes through all the rows: that costs less than sending them would.
+template <class Work>
+void for_each_block(std::span<PaddedRow> rows, const Work& work) {
+  tbb::parallel_for(size_t{0}, rows.size(), rows_per_block, [&](size_t first) {
+    work(first, rows.subspan(first, std::min(rows_per_block, rows.size() - first)));
+  });
 }
 
 }  // namespace
 
-Factor::Factor(std::vector<size_t> starts, std::vector<Observation> observations, std::vector<float> ridges)
-    : starts_(std::move(starts)),
-      observations_(std::move(observations)),
-      ridges_(std::move(ridges)),
-      rows_(ridges_.size()),
-      chunk_starts_(find_chunk_starts(starts_)) {}
-
-Factor Factor::transposed(size_t row_count, float ridge) const {
-  std::vector<size_t> starts(row_count + 1);
-  for (const Observation& observation : observations_) ++starts[observation.other + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-
-  std::vector<size_t> next = starts;
-  std::vector<Observation> observations(observations_.size());
-  for (uint32_t row = 0; row < rows_.size(); ++row) {
-    for (size_t i = starts_[row]; i < starts_[row + 1]; ++i) {
-      const Observation& observation = observations_[i];
-      observations[next[observation.other]++] = {.other = row, .target = observation.target};
-    }
-  }
-  return {std::move(starts), std::move(observations), std::vector(row_count, ridge)};
-}
+Factor::Factor(SparseRows votes, std::vector<float> ridges, Cluster& cluster)
+    : cluster_(cluster), votes_(std::move(votes)), ridges_(std::move(ridges)), rows_(ridges_.size()) {}
 
 void Factor::randomise(size_t rank, uint64_t seed) {
-  std::mt19937_64 random(seed);
   // Rows of about unit length, like the votes that they are to predict.
-  const float bound = std::sqrt(3 / static_cast<float>(rank));
-  std::uniform_real_distribution<float> entry(-bound, bound);
-  for (size_t row = 0; row < rows_.size(); ++row) {
-    if (starts_[row] == starts_[row + 1]) continue;
-    for (size_t k = 0; k < rank; ++k) rows_[row][k] = entry(random);
-  }
-}
-
-template <class Work>
-void Factor::for_each_chunk(const Work& work) {
-  tbb::parallel_for(size_t{0}, chunk_starts_.size() - 1, [&](size_t chunk) {
-    const size_t first = chunk_starts_[chunk];
-    work(chunk, first, std::span(rows_).subspan(first, chunk_starts_[chunk + 1] - first));
+  const float step = std::sqrt(3 / static_cast<float>(rank)) / 128;
+  for_each_block(rows_, [&](size_t first, std::span<PaddedRow> rows) {
+    std::mt19937_64 random(seed + (uint64_t{first} << 32U));
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (votes_.is_empty(first + row)) continue;
+      const auto bytes = std::bit_cast<std::array<int8_t, padded_rank>>(std::array{random(), random()});
+      for (size_t k = 0; k < rank; ++k) rows[row][k] = (static_cast<float>(bytes[k]) + 0.5F) * step;
+    }
   });
 }
 
 Factor::Refit Factor::refit(const Factor& fixed, float relaxation) {
-  std::vector<Refit> parts(chunk_starts_.size() - 1);
-  for_each_chunk([&](size_t chunk, size_t first, std::span<PaddedRow> rows) {
-    const Regressions regressions{.starts = std::span(starts_).subspan(first),
-                                  .observations = observations_,
-                                  .ridges = std::span(ridges_).subspan(first)};
-    parts[chunk].sums = refit_rows(regressions, fixed.rows_, relaxation, rows);
-    parts[chunk].penalty = penalty_gram(rows, regressions.ridges);
+  std::vector<Refit> parts(votes_.chunk_count());
+  votes_.for_each_chunk([&](const SparseRows::Chunk& chunk) {
+    const std::span<PaddedRow> rows = rows_.subspan(chunk.first_row, chunk.row_count);
+    const Regressions regressions{.starts = chunk.starts,
+                                  .observations = votes_.observations(),
+                                  .ridges = std::span(ridges_).subspan(chunk.first_row)};
+    parts[chunk.index].sums = refit_rows(regressions, fixed.rows_, relaxation, rows);
+    parts[chunk.index].penalty = penalty_gram(rows, regressions.ridges);
   });
+  cluster_.pool<PaddedRow>(rows_, votes_.row_shares());
+  cluster_.pool<Refit>(parts, votes_.chunk_shares());
 
   Refit total;
   for (const Refit& part : parts) {
@@ -94,16 +63,20 @@ Factor::Refit Factor::refit(const Factor& fixed, float relaxation) {
 }
 
 void Factor::transform(const Square& transform) {
-  for_each_chunk(
-      [&](size_t /*chunk*/, size_t /*first*/, std::span<PaddedRow> rows) { transform_rows(transform, rows); });
+  for_each_block(rows_, [&](size_t /*first*/, std::span<PaddedRow> rows) { transform_rows(transform, rows); });
 }
 
 double Factor::sum_of_squared_targets() const {
-  double sum = 0;
-  for (const Observation& observation : observations_) {
-    sum += double{observation.target} * observation.target;
-  }
-  return sum;
+  std::vector<double> parts(votes_.chunk_count());
+  votes_.for_each_chunk([&](const SparseRows::Chunk& chunk) {
+    double sum = 0;
+    for (size_t i = chunk.starts.front(); i < chunk.starts.back(); ++i) {
+      sum += double{votes_.observations()[i].target} * votes_.observations()[i].target;
+    }
+    parts[chunk.index] = sum;
+  });
+  cluster_.pool<double>(parts, votes_.chunk_shares());
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
 }
 
 }  // namespace crosscheck::solver

@@ -4,13 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "solver/kernels.h"
+#include "solver/sparse_rows.h"
 
 namespace crosscheck::solver {
 
-/// U or V of one model, with the regression that each of its rows solves. The work is shared out
-/// between threads in chunks that depend on the data alone, and summed in order, so results are the
-/// same bit for bit on any number of threads.
+/// U or V of one model, with the regression that each of its rows solves. Threads and processes take whole chunks,
+/// whose sums are added in order, so results are the same bit for bit on any number of either.
 class Factor {
  public:
   struct Refit {
@@ -18,11 +17,8 @@ class Factor {
     Gram penalty{};  // of the new rows
   };
 
-  /// All rows start as zeros. See Regressions for the arguments.
-  Factor(std::vector<size_t> starts, std::vector<Observation> observations, std::vector<float> ridges);
-
-  /// The other factor of the same model, whose rows all have this ridge.
-  Factor transposed(size_t row_count, float ridge) const;
+  /// All rows start as zeros. See Regressions for the ridges.
+  Factor(SparseRows votes, std::vector<float> ridges, Cluster& cluster);
 
   /// Gives random values to the rows that have observations.
   void randomise(size_t rank, uint64_t seed);
@@ -33,14 +29,11 @@ class Factor {
   double sum_of_squared_targets() const;
 
  private:
-  template <class Work>
-  void for_each_chunk(const Work& work);
-
-  std::vector<size_t> starts_;
-  std::vector<Observation> observations_;
+  Cluster& cluster_;
+  SparseRows votes_;
   std::vector<float> ridges_;
-  std::vector<PaddedRow> rows_;
-  std::vector<size_t> chunk_starts_;
+  /// Every process has them all.
+  LargeArray<PaddedRow> rows_;
 };
 
 }  // namespace crosscheck::solver

@@ -12,11 +12,12 @@ namespace crosscheck::solver {
 /// the RSBE as it is, and makes both halves of a sweep the same unweighted regression.
 class Model {
  public:
-  Model(const scoring::Matrix& matrix, uint32_t index, const Options& options);
+  Model(const scoring::Matrix& matrix, uint32_t index, const Options& options, Cluster& cluster);
 
   /// Refits U, then V, then rebalances them.
   void sweep();
   bool converged() const { return convergence_.reached(); }
+  double rsbe() const { return rsbe_; }
   void copy_into(Solution& solution) const;
 
  private:
@@ -26,6 +27,7 @@ class Model {
   Factor u_;
   Factor v_;
   double rsbe_of_zeros_;
+  double rsbe_;
   bool fitted_ = false;
   Convergence convergence_;
 };

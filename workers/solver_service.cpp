@@ -1,10 +1,13 @@
 #include "workers/solver_service.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "contracts/commitments.h"
 #include "contracts/judge/traversal.h"
 #include "contracts/stages.h"
+#include "solver/lower_bound.h"
 
 namespace crosscheck::workers {
 namespace {
@@ -27,6 +30,24 @@ bool may_bid(const Scene& scene) {
 /// The rest of the stage is for the trees, the disk and the seal's way into a block.
 std::chrono::milliseconds time_to_solve(const Scene& scene) {
   return std::chrono::milliseconds(scene.blocks_left() * scene.parameters().block_interval_ms() * 3 / 5);
+}
+
+Result<Workings> work_out(uint64_t cycle, const std::shared_ptr<solver::Algorithm>& algorithm,
+                          const std::shared_ptr<const scoring::Matrix>& matrix, const solver::Options& options) {
+  const auto solution = algorithm->solve(*matrix, options);
+  CROSSCHECK_TRY(solution);
+  auto factors = solver::to_fixed_point(*matrix, *solution);
+  CROSSCHECK_TRY(factors);
+  auto workings = Workings::of(matrix, std::move(*factors));
+  CROSSCHECK_TRY(workings);
+  const MaybeNode errors = workings->errors.root();
+  const auto rsbe =
+      errors ? scoring::rsbe(workings->u_tree.root(), workings->v_tree.root(), *errors, matrix->lambda) : std::nullopt;
+  if (rsbe) {
+    spdlog::info("services: solved cycle {} with an RSBE of {:.2f}; no solution is below {:.2f}", cycle,
+                 scoring::rsbe_as_number(*rsbe), solver::rsbe_lower_bound(*matrix, *workings->factors, options));
+  }
+  return workings;
 }
 
 }  // namespace
@@ -71,14 +92,7 @@ Verdict SolverService::solve(const Scene& scene) {
   options.stop = stop_.get_token();
   const auto matrix = scene.bench.matrix(scene.cycle());
   CROSSCHECK_TRY(matrix);
-  progress.solving =
-      std::async(std::launch::async, [algorithm = algorithm_, matrix = *matrix, options]() -> Result<Workings> {
-        const auto solution = algorithm->solve(*matrix, options);
-        CROSSCHECK_TRY(solution);
-        auto factors = solver::to_fixed_point(*matrix, *solution);
-        CROSSCHECK_TRY(factors);
-        return Workings::of(matrix, std::move(*factors));
-      });
+  progress.solving = std::async(std::launch::async, work_out, scene.number(), algorithm_, *matrix, options);
   return {};
 }
 
