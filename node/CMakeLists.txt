@@ -1,5 +1,6 @@
 crosscheck_library(node LINKS contracts consensus p2p api_stubs ${GRPC_REFLECTION_LIBRARY} PkgConfig::rocksdb
                               PkgConfig::toml spdlog::spdlog)
+target_link_libraries(node PRIVATE solver Boost::url PkgConfig::pugixml PkgConfig::sqlite PkgConfig::utf8proc)
 
 foreach(preset mainnet testnet devnet)
   set(preset_file ${PROJECT_SOURCE_DIR}/config/${preset}.toml)

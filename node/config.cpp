@@ -51,6 +51,16 @@ claim_delay_blocks = {}
 solver_plugin = {}
 )";
 
+constexpr std::string_view index_template = R"(
+# What the reader's pages are made from.
+[index]
+enabled = {}
+# The share of one core that refitting grades, viewpoints and verdicts may take.
+model_cpu_percent = {}
+# Past this many votes, they are fitted to the newest relations only.
+model_max_votes = {}
+)";
+
 constexpr std::string_view peers_template = R"([peers]
 listen = {}
 # The peers to stay connected to, each as "NODE_ID@host:port".
@@ -93,6 +103,12 @@ void read_store(const TomlReader& table, StoreConfig& store) {
   }
 }
 
+void read_index(const TomlReader& table, IndexConfig& index) {
+  override_setting(index.enabled, table.flag("enabled"));
+  override_setting(index.model_cpu_percent, table.integer("model_cpu_percent", 1, 100));
+  override_setting(index.model_max_votes, table.integer("model_max_votes", 1000, 1 << 30));
+}
+
 void read_services(const TomlReader& table, ServicesConfig& services) {
   override_setting(services.solver, table.flag("solver"));
   override_setting(services.validator, table.flag("validator"));
@@ -133,6 +149,10 @@ std::string peers_section(const PeersConfig& peers) {
   return fmt::format(peers_template, toml_quoted(peers.listen.text()), lines(peers.persistent, &NamedPeer::text),
                      lines(peers.seeds, &NamedPeer::text), lines(peers.private_ids, to_hex), peers.discover,
                      peers.public_port, peers.max_outbound, peers.max_inbound);
+}
+
+std::string index_section(const IndexConfig& index) {
+  return fmt::format(index_template, index.enabled, index.model_cpu_percent, index.model_max_votes);
 }
 
 bool has_signing_key(const Home& home) {
@@ -204,6 +224,7 @@ Result<Config> read_config(const Home& home) {
   override_setting(config.mempool.max_transactions, mempool.integer("max_transactions", 1, 10'000'000));
   override_setting(config.mempool.max_bytes, mempool.integer("max_bytes", int64_t{1} << 16U, int64_t{1} << 40U));
   read_store(file->table("store"), config.store);
+  read_index(file->table("index"), config.index);
   read_services(file->table("services"), config.services);
 
   CROSSCHECK_TRY(file->finish());
@@ -219,7 +240,8 @@ Verdict write_config(const Home& home, const Config& config) {
                   config.mempool.max_transactions, config.mempool.max_bytes, config.store.cache_mebibytes,
                   config.store.snapshot_interval_blocks, config.store.keep_blocks, services.solver, services.validator,
                   services.attester, toml_quoted(services.key), services.budget.text(), services.claim_delay_blocks,
-                  toml_quoted(services.solver_plugin)));
+                  toml_quoted(services.solver_plugin)) +
+          index_section(config.index));
 }
 
 Result<Bytes> read_secret_file(const std::filesystem::path& file) {

@@ -28,6 +28,7 @@ struct Home {
 
   std::filesystem::path data_folder() const { return root / "data"; }
   std::filesystem::path store_folder() const { return data_folder() / "store"; }
+  std::filesystem::path index_folder() const { return data_folder() / "index"; }
   std::filesystem::path snapshots_folder() const { return data_folder() / "snapshots"; }
   /// Known nodes and bans.
   std::filesystem::path address_book_file() const { return root / "address.book"; }
@@ -99,6 +100,17 @@ struct StoreConfig {
   friend bool operator==(const StoreConfig&, const StoreConfig&) = default;
 };
 
+struct IndexConfig {
+  /// Without the index a node has no Reader service.
+  bool enabled = true;
+  /// The share of one core that refitting the provisional model may take.
+  uint32_t model_cpu_percent = 10;
+  /// Past this the model is fitted to the newest relations only.
+  uint32_t model_max_votes = 4'000'000;
+
+  friend bool operator==(const IndexConfig&, const IndexConfig&) = default;
+};
+
 struct ServicesConfig {
   bool solver = false;
   bool validator = false;
@@ -122,6 +134,7 @@ struct Config {
   ApiConfig api;
   MempoolConfig mempool;
   StoreConfig store;
+  IndexConfig index;
   ServicesConfig services;
 
   /// A producer runs the three services too, so that a young network has them.
