@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/founding.h"
+#include "cli/home_node.h"
 #include "cli/secret_input.h"
 #include "cli/stop_signal.h"
 #include "client/grpc_node.h"
@@ -25,12 +26,18 @@ void NodeOptions::declare(Command& command) {
 }
 
 Result<std::unique_ptr<client::NodeApi>> NodeOptions::connect() const {
-  if (!address.empty()) return client::connect(address);
-  const auto config = std::filesystem::exists(home.config_file()) ? node::read_config(home) : node::Config();
-  CROSSCHECK_TRY(config);
-  node::Endpoint endpoint = config->api.grpc;
-  if (endpoint.host == "0.0.0.0" || endpoint.host == "::") endpoint.host = "localhost";
-  return client::connect(endpoint.text());
+  return address.empty() ? connect_to_home(home) : client::connect(address);
+}
+
+Result<std::unique_ptr<client::NodeApi>> NodeOptions::connect_as_operator() const {
+  if (!std::filesystem::exists(home.operator_token_file())) {
+    return reject(Code::not_allowed, "{} has no operator.token: give the --home of a node that has been started",
+                  home.root.string());
+  }
+  const auto token = node::read_secret_file(home.operator_token_file());
+  CROSSCHECK_TRY(token);
+  const client::Credentials credentials{.operator_token = to_hex(*token)};
+  return address.empty() ? connect_to_home(home, "", credentials) : client::connect(address, credentials);
 }
 
 Result<client::Final> Signing::send(std::span<const client::Draft> drafts) const {

@@ -22,6 +22,8 @@ struct NodeOptions : HomeOptions {
   void declare(Command& command);
   /// --node, or else the node that the home's config describes, or else the default port on this machine.
   Result<std::unique_ptr<client::NodeApi>> connect() const;
+  /// The same, with the home's token for the methods that need it.
+  Result<std::unique_ptr<client::NodeApi>> connect_as_operator() const;
 };
 
 /// A node that has answered, and the key to sign with.

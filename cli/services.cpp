@@ -1,6 +1,6 @@
 #include "cli/services.h"
 
-#include "client/grpc_node.h"
+#include "cli/home_node.h"
 #include "client/wallet.h"
 #include "solver/als.h"
 #include "workers/plugin.h"
@@ -27,7 +27,7 @@ Result<std::unique_ptr<RunningServices>> RunningServices::start(const node::Home
     return reject(key.error().code, "the services sign with the key {:?}, which must have no passphrase: {}",
                   config.key, key.error().detail);
   }
-  auto node = client::connect(grpc_address);
+  auto node = connect_to_home(home, grpc_address);
   CROSSCHECK_TRY(node);
   return std::make_unique<RunningServices>(home, config, std::move(*node), *key);
 }

@@ -1,1 +1,1 @@
-crosscheck_library(client LINKS consensus contracts api_stubs)
+crosscheck_library(client LINKS consensus contracts PkgConfig::grpc OpenSSL::Crypto)

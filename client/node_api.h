@@ -1,29 +1,46 @@
 #pragma once
 
+#include <functional>
+#include <stop_token>
+
 #include "core/error.h"
+#include "core/methods.h"
 #include "crosscheck/v1/api.pb.h"
 
 namespace crosscheck::client {
 
-/// A node's public API, as in api.proto. Safe to call from several threads. Code::unavailable means that the node
-/// could not be reached.
+/// A node's API: any method of any service, chosen by the type of its request. Safe to call from several threads.
+/// Code::unavailable means that the node could not be reached.
 class NodeApi {
  public:
+  using Message = google::protobuf::Message;
+
   virtual ~NodeApi() = default;
 
-  virtual Result<v1::GetStatusResponse> call(const v1::GetStatusRequest& request) = 0;
-  virtual Result<v1::GetBlockResponse> call(const v1::GetBlockRequest& request) = 0;
-  virtual Result<v1::SubmitResponse> call(const v1::SubmitRequest& request) = 0;
-  virtual Result<v1::GetReceiptResponse> call(const v1::GetReceiptRequest& request) = 0;
-  virtual Result<v1::GetItemResponse> call(const v1::GetItemRequest& request) = 0;
-  virtual Result<v1::GetChainResponse> call(const v1::GetChainRequest& request) = 0;
-  virtual Result<v1::GetAccountResponse> call(const v1::GetAccountRequest& request) = 0;
-  virtual Result<v1::GetRelationResponse> call(const v1::GetRelationRequest& request) = 0;
-  virtual Result<v1::GetParticipantResponse> call(const v1::GetParticipantRequest& request) = 0;
-  virtual Result<v1::GetCycleResponse> call(const v1::GetCycleRequest& request) = 0;
-  virtual Result<v1::GetRowsResponse> call(const v1::GetRowsRequest& request) = 0;
-  virtual Result<v1::PutFactorsResponse> call(const v1::PutFactorsRequest& request) = 0;
-  virtual Result<v1::GetFactorsResponse> call(const v1::GetFactorsRequest& request) = 0;
+  template <class Request>
+    requires(!v1::MethodOf<Request>::streams)
+  Result<ResponseTo<Request>> call(const Request& request) {
+    ResponseTo<Request> response;
+    CROSSCHECK_TRY(invoke(v1::MethodOf<Request>::path, request, response));
+    return response;
+  }
+
+  /// Hands `take` each message of a stream, until the stream ends, `take` returns false or a stop is requested.
+  template <class Request, class Take>
+    requires v1::MethodOf<Request>::streams
+  Verdict follow(const Request& request, Take take, const std::stop_token& stop = {}) {
+    ResponseTo<Request> message;
+    return read_stream(v1::MethodOf<Request>::path, request, message, [&] { return take(message); }, stop);
+  }
+
+  /// `request` and `response` are of the types of the method at `path`.
+  virtual Verdict invoke(const char* path, const Message& request, Message& response) = 0;
+
+ protected:
+  virtual Verdict read_stream(const char* path, const Message& /*request*/, Message& /*message*/,
+                              const std::function<bool()>& /*take*/, const std::stop_token& /*stop*/) {
+    return reject(Code::not_found, "this node does not serve {}", path);
+  }
 };
 
 }  // namespace crosscheck::client

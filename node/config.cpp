@@ -23,8 +23,7 @@ log_level = {}
 {}
 # Anyone who can reach these can read the chain and send signed transactions.
 [api]
-grpc = {}
-http = {}
+{}
 
 [mempool]
 max_transactions = {}
@@ -155,6 +154,36 @@ std::string index_section(const IndexConfig& index) {
   return fmt::format(index_template, index.enabled, index.model_cpu_percent, index.model_max_votes);
 }
 
+void read_api(const TomlReader& table, ApiConfig& api) {
+  override_setting(api.grpc, table.parsed("grpc", Endpoint::parse));
+  override_setting(api.http, table.parsed("http", Endpoint::parse));
+  api.hosts = table.texts("hosts");
+  override_setting(api.tls_certificate, table.text("tls_certificate"));
+  override_setting(api.tls_key, table.text("tls_key"));
+  if (api.tls_certificate.empty() != api.tls_key.empty())
+    table.fail("tls_key", "goes with tls_certificate: set both or neither");
+  override_setting(api.requests_per_second, table.integer("requests_per_second", 1, 1'000'000));
+  override_setting(api.limit_loopback, table.flag("limit_loopback"));
+}
+
+std::string api_settings_text(const ApiConfig& api) {
+  std::vector<std::string> hosts;
+  for (const std::string& host : api.hosts) hosts.push_back(toml_quoted(host));
+  return fmt::format(R"(grpc = {}
+http = {}
+# The names that the HTTP port answers to, beside localhost and addresses.
+hosts = [{}]
+# PEM files. With them both ports speak TLS.
+tls_certificate = {}
+tls_key = {}
+# For each address. This machine's own callers are exempt, unless limit_loopback is set.
+requests_per_second = {}
+limit_loopback = {})",
+                     toml_quoted(api.grpc.text()), toml_quoted(api.http.text()), fmt::join(hosts, ", "),
+                     toml_quoted(api.tls_certificate), toml_quoted(api.tls_key), api.requests_per_second,
+                     api.limit_loopback);
+}
+
 bool has_signing_key(const Home& home) {
   // A key that cannot be examined counts as present, so that reading it reports the cause.
   std::error_code error;
@@ -216,9 +245,7 @@ Result<Config> read_config(const Home& home) {
 
   read_peers(file->table("peers"), config.peers);
 
-  const TomlReader api = file->table("api");
-  override_setting(config.api.grpc, api.parsed("grpc", Endpoint::parse));
-  override_setting(config.api.http, api.parsed("http", Endpoint::parse));
+  read_api(file->table("api"), config.api);
 
   const TomlReader mempool = file->table("mempool");
   override_setting(config.mempool.max_transactions, mempool.integer("max_transactions", 1, 10'000'000));
@@ -236,11 +263,10 @@ Verdict write_config(const Home& home, const Config& config) {
   return replace_file(
       home.config_file(),
       fmt::format(config_template, toml_quoted(config.log_level), peers_section(config.peers),
-                  toml_quoted(config.api.grpc.text()), toml_quoted(config.api.http.text()),
-                  config.mempool.max_transactions, config.mempool.max_bytes, config.store.cache_mebibytes,
-                  config.store.snapshot_interval_blocks, config.store.keep_blocks, services.solver, services.validator,
-                  services.attester, toml_quoted(services.key), services.budget.text(), services.claim_delay_blocks,
-                  toml_quoted(services.solver_plugin)) +
+                  api_settings_text(config.api), config.mempool.max_transactions, config.mempool.max_bytes,
+                  config.store.cache_mebibytes, config.store.snapshot_interval_blocks, config.store.keep_blocks,
+                  services.solver, services.validator, services.attester, toml_quoted(services.key),
+                  services.budget.text(), services.claim_delay_blocks, toml_quoted(services.solver_plugin)) +
           index_section(config.index));
 }
 

@@ -21,6 +21,8 @@ struct Home {
   std::filesystem::path signing_key_file() const { return root / "signing.key"; }
   /// What that key has signed. It lies outside `data`, so that clearing the chain's data never clears it.
   std::filesystem::path signing_record_file() const { return root / "signing.record"; }
+  /// What the API's operator methods ask for. The node makes it when it first starts.
+  std::filesystem::path operator_token_file() const { return root / "operator.token"; }
   /// The wallet's account keys.
   std::filesystem::path keys_folder() const { return root / "keys"; }
   /// The factors that services must be able to defend.
@@ -78,6 +80,15 @@ struct PeersConfig {
 struct ApiConfig {
   Endpoint grpc{"127.0.0.1", 7601};
   Endpoint http{"127.0.0.1", 7602};
+  /// The names that the HTTP port answers to, beside localhost and addresses.
+  std::vector<std::string> hosts;
+  /// PEM files, from the home. With them both ports speak TLS and nothing else.
+  std::string tls_certificate;
+  std::string tls_key;
+  /// For each address.
+  uint32_t requests_per_second = 200;
+  /// Whether this machine's own callers have the limits of one address too.
+  bool limit_loopback = false;
 
   friend bool operator==(const ApiConfig&, const ApiConfig&) = default;
 };

@@ -72,7 +72,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   }
 
   Verdict run(const NodeSettings& settings) {
-    auto api = ApiServer::start(settings.config.api, *store_, replica_, exchange_,
+    auto api = ApiServer::start(home_, settings.config.api, routes(settings), *store_, replica_, exchange_,
                                 [this](const Error& error) { fail(error); });
     CROSSCHECK_TRY(api);
     api_ = std::move(*api);
@@ -95,6 +95,12 @@ class RunningNode final : public Node, private p2p::TransportListener {
   std::string peer_address() const override { return peer_address_.text(); }
 
  private:
+  /// What the API serves beside the Node service.
+  Routes routes([[maybe_unused]] const NodeSettings& settings) {
+    Routes routes;
+    return routes;
+  }
+
   void peer_up(p2p::PeerId peer) override {
     replica_.peer_up(peer);
     tell_exchange([this, peer] { exchange_.peer_up(peer, clock_.steady()); });

@@ -1,8 +1,7 @@
 #include "workers/plugin.h"
 
-#include <grpcpp/create_channel.h>
-
-#include "crosscheck/v1/solver.grpc.pb.h"
+#include "client/grpc_call.h"
+#include "crosscheck/v1/solver.pb.h"
 
 namespace crosscheck::workers {
 namespace {
@@ -45,9 +44,9 @@ class Plugin final : public solver::Algorithm {
     context.set_deadline(std::chrono::system_clock::now() + time_limit * 5 / 4);
     const std::stop_callback cancel(options.stop, [&] { context.TryCancel(); });
     v1::SolveResponse response;
+    const auto channel = grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments);
     const grpc::Status status =
-        v1::Solver::NewStub(grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments))
-            ->Solve(&context, request, &response);
+        client::grpc_call(*channel, v1::MethodOf<v1::SolveRequest>::path, context, request, response);
     if (!status.ok()) {
       return reject(Code::unavailable, "the solver program at {} gave no solution: {:?}", address_,
                     status.error_message());

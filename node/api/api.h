@@ -1,55 +1,59 @@
 #pragma once
 
-#include "contracts/views.h"
-#include "node/api/waiting_room.h"
+#include "node/api/encoding.h"
+#include "node/api/gate.h"
+#include "node/api/task_queue.h"
 
 namespace crosscheck::node {
 
-/// The methods of the Node service, apart from any port. None of them signs. Safe on any thread.
+/// A request that the gate has admitted, and that nothing has parsed yet.
+struct RawRequest {
+  const Route* route;
+  Caller caller;
+  Encoding encoding;
+  Bytes body;
+};
+
+/// Runs the handlers of routes, apart from any port. Each method returns at once, and replies on any thread.
 class Api {
  public:
-  static constexpr int max_submitted = 10'000;
-  static constexpr size_t max_open_calls = 16'384;
+  struct Stream;
+  using OpenStream = std::shared_ptr<Stream>;
 
-  Api(Store& store, Submitter& submitter, Exchange& exchange, const TaskQueue::OnException& on_exception);
+  Api(const Routes& routes, Gate& gate, const TaskQueue::OnException& on_exception);
+  Api(const Api&) = delete;
+  Api& operator=(const Api&) = delete;
+  ~Api() { stop(); }
 
-  /// `request` and `response` are of one method's types. It returns at once, and calls `done` once, on any thread.
-  void serve(const Call::Message& request, Call::Message& response, Call::Done done);
-  /// Answers the open calls, and all later ones, with Code::unavailable.
+  const Routes& routes() const { return *routes_; }
+  Gate& gate() const { return *gate_; }
+
+  void serve(RawRequest request, Reply<Bytes> reply);
+  void serve(const Routes::PageHandler& handler, PageRequest request, Reply<Page> reply);
+
+  Result<OpenStream> open_stream(RawRequest request);
+  /// Replies with the next message, or with nothing at the end. One at a time: nothing is read ahead or queued, so a
+  /// client that stalls costs no work.
+  void pull(OpenStream stream, Reply<std::optional<Bytes>> reply);
+  /// Ends the pull that is waiting, and any later one, with an error.
+  void cancel(OpenStream stream);
+  /// To be called after each block. It only adds an entry to a queue, and may outlive the API.
+  std::function<void()> stream_waker();
+
+  /// Answers all that is queued or that comes later, and every stream, with Code::unavailable.
   void stop();
 
  private:
-  /// What open calls may hold. Those that wait have their own, so that they cannot crowd out the rest.
-  struct Budget {
-    std::atomic<size_t> calls = 0;
-    std::atomic<size_t> bytes = 0;
-  };
-  using Handler = std::function<void(OpenCall)>;
+  void run(const RawRequest& raw, Reply<Bytes> reply, Gate::Lease lease);
+  void advance(const OpenStream& stream, Reply<std::optional<Bytes>> reply);
 
-  template <class Request>
-  void route(Handler handler);
-  /// For a method that answers from its request without waiting.
-  template <class Request, class Response>
-  void route(Result<Response> (Api::*method)(const Request&));
-
-  template <class Request>
-  auto view(const Request& request) -> decltype(contracts::view(std::declval<Snapshot>(), request));
-  Result<v1::GetBlockResponse> get_block(const v1::GetBlockRequest& request);
-  Result<v1::GetReceiptResponse> get_receipt(const v1::GetReceiptRequest& request);
-  Result<v1::GetItemResponse> get_item(const v1::GetItemRequest& request);
-  Result<v1::PutFactorsResponse> put_factors(const v1::PutFactorsRequest& request);
-  Result<v1::GetFactorsResponse> get_factors(const v1::GetFactorsRequest& request);
-  void submit(OpenCall call);
-  Result<std::map<size_t, Posting>> take_documents(const v1::SubmitRequest& request);
-
-  Store* store_;
-  Exchange* exchange_;
-  /// By the type of the request.
-  std::map<const google::protobuf::Descriptor*, Handler> handlers_;
-  Budget waiting_budget_;
-  Budget prompt_budget_;
-  WaitingRoom waiting_room_;
+  const Routes* routes_;
+  Gate* gate_;
   TaskQueue workers_;
+  /// One thread, so that streams which read old blocks take turns and leave the workers to other calls.
+  std::shared_ptr<TaskQueue> streamer_;
+  /// Only that thread touches it.
+  std::map<OpenStream, Reply<std::optional<Bytes>>> awaiting_block_;
 };
 
 }  // namespace crosscheck::node

@@ -4,28 +4,48 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "core/error.h"
 
 namespace crosscheck::node {
 
-/// The most that one request may take, as it is sent.
-inline constexpr size_t max_request_bytes = size_t{16} << 20U;
+struct Caller {
+  /// Its IPv4 address, or the first 64 bits of its IPv6 address, since one household holds all the rest.
+  std::string address;
+  bool is_loopback = false;
+};
 
-/// One request, whichever port it came by. It is answered exactly once: if it is dropped, then with Code::unavailable.
-/// The request and the response belong to the port, and may be gone once it is answered.
+/// A callback that is called exactly once: if it is dropped, then with Code::unavailable.
+template <class Value>
+class Reply {
+ public:
+  using Send = std::move_only_function<void(Result<Value>)>;
+
+  explicit Reply(Send send) : send_(std::move(send)) {}
+  Reply(Reply&& other) noexcept : send_(std::exchange(other.send_, nullptr)) {}
+  ~Reply() {
+    if (send_) send_(reject(Code::unavailable, "the node is stopping; try again, or try another node"));
+  }
+
+  void operator()(Result<Value> result) { std::exchange(send_, nullptr)(std::move(result)); }
+
+ private:
+  Send send_;
+};
+
+/// One request, whichever port it came by. It may be answered on any thread.
 class Call {
  public:
   using Message = google::protobuf::Message;
-  using Done = std::function<void(const Verdict&)>;
 
-  Call(const Message& request, Message& response, Done done)
-      : request_(&request), response_(&response), done_(std::move(done)) {}
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() {
-    if (done_) done_(reject(Code::unavailable, "the node is stopping; try again, or try another node"));
-  }
+  Call(Caller caller, std::unique_ptr<Message> request, std::unique_ptr<Message> response, Reply<const Message*> reply)
+      : caller_(std::move(caller)),
+        request_(std::move(request)),
+        response_(std::move(response)),
+        reply_(std::move(reply)) {}
+
+  const Caller& caller() const { return caller_; }
 
   template <class Request>
   const Request& request() const {
@@ -38,9 +58,8 @@ class Call {
   }
 
   void finish(const Verdict& verdict = {}) {
-    Done done;
-    done.swap(done_);
-    done(verdict);
+    if (!verdict) return reply_(std::unexpected(verdict.error()));
+    reply_(response_.get());
   }
 
   template <class Response>
@@ -51,36 +70,12 @@ class Call {
   }
 
  private:
-  const Message* request_;
-  Message* response_;
-  Done done_;
+  Caller caller_;
+  std::unique_ptr<Message> request_;
+  std::unique_ptr<Message> response_;
+  Reply<const Message*> reply_;
 };
 
 using OpenCall = std::unique_ptr<Call>;
-
-/// How the ports report one of our codes.
-struct WireStatus {
-  int grpc;
-  std::string_view connect;
-  unsigned http;
-};
-
-constexpr WireStatus wire_status(Code code) {
-  switch (code) {
-    case Code::malformed:
-    case Code::oversized:
-    case Code::out_of_range:
-    case Code::bad_proof:
-      return {3, "invalid_argument", 400};
-    case Code::not_found:
-      return {5, "not_found", 404};
-    case Code::busy:
-      return {8, "resource_exhausted", 429};
-    case Code::unavailable:
-      return {14, "unavailable", 503};
-    default:
-      return {9, "failed_precondition", 400};
-  }
-}
 
 }  // namespace crosscheck::node

@@ -1,94 +1,167 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/grpcpp.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/codegen/server_callback_handlers.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/resource_quota.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <grpcpp/server_context.h>
 
-#include "crosscheck/v1/api.grpc.pb.h"
 #include "node/api/ports.h"
 
 namespace crosscheck::node {
 namespace {
 
+using GrpcContext = grpc::CallbackServerContext;
+
 /// How long answers have to reach their clients when the node stops.
 constexpr std::chrono::milliseconds grpc_drain_time{500};
+/// For messages that are still arriving, which the gate has not seen.
+constexpr size_t grpc_buffer_bytes = size_t{512} << 20U;
+constexpr int grpc_calls_per_connection = 1024;
+constexpr int grpc_keepalive_ms = 60'000;
+constexpr int grpc_idle_ms = 300'000;
 
-class GrpcService final : public v1::Node::CallbackService {
+/// gRPC names a peer "ipv4:1.2.3.4:5" or "ipv6:%5B::1%5D:5".
+Caller grpc_caller(const GrpcContext& context) {
+  const std::string peer = context.peer();
+  const size_t start = peer.find(':') + 1;
+  std::string ip = peer.substr(start, peer.rfind(':') - start);
+  if (ip.starts_with("%5B")) ip = ip.substr(3, ip.size() - 6);
+  if (ip.starts_with('[')) ip = ip.substr(1, ip.size() - 2);
+  return caller_at(ip);
+}
+
+Result<RawRequest> admit_grpc(Api& api, const Route& route, const GrpcContext& context, const grpc::ByteBuffer& body) {
+  RawRequest request{&route, grpc_caller(context), Encoding::binary};
+  std::string_view authorization;
+  if (const auto found = context.client_metadata().find("authorization"); found != context.client_metadata().end()) {
+    authorization = {found->second.data(), found->second.size()};
+  }
+  CROSSCHECK_TRY(api.gate().admit(route, request.caller, body.Length(), authorization));
+  std::vector<grpc::Slice> slices;
+  if (!body.Dump(&slices).ok()) return reject(Code::malformed, "the call has no request");
+  request.body.reserve(body.Length());
+  for (const grpc::Slice& slice : slices)
+    request.body.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
+  return request;
+}
+
+grpc::Status grpc_refusal(GrpcContext& context, const Error& error) {
+  context.AddTrailingMetadata(refusal_code_header, std::to_string(static_cast<int>(error.code)));
+  return {static_cast<grpc::StatusCode>(wire_status(error.code).grpc), error.detail};
+}
+
+grpc::ByteBuffer grpc_buffer(const Bytes& bytes) {
+  const grpc::Slice slice(bytes);
+  return {&slice, 1};
+}
+
+grpc::ServerUnaryReactor* serve_grpc(Api& api, Result<RawRequest> request, GrpcContext& context,
+                                     grpc::ByteBuffer& response) {
+  grpc::ServerUnaryReactor* reactor = context.DefaultReactor();
+  Reply<Bytes> reply([&context, &response, reactor](const Result<Bytes>& answer) {
+    if (!answer) return reactor->Finish(grpc_refusal(context, answer.error()));
+    response = grpc_buffer(*answer);
+    reactor->Finish(grpc::Status::OK);
+  });
+  request ? api.serve(std::move(*request), std::move(reply)) : reply(std::unexpected(request.error()));
+  return reactor;
+}
+
+/// Until it finishes, exactly one pull or one write is pending. It deletes itself, as gRPC asks.
+class GrpcStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
  public:
-  explicit GrpcService(Api& api) : api_(&api) {}
+  GrpcStream(Api& api, Result<RawRequest> request, GrpcContext& context) : api_(&api), context_(&context) {
+    auto stream = request ? api.open_stream(std::move(*request)) : std::unexpected(request.error());
+    if (stream) {
+      stream_ = std::move(*stream);
+      StartSendInitialMetadata();
+      pull();
+    } else {
+      Finish(grpc_refusal(context, stream.error()));
+    }
+  }
 
  private:
-  using Context = grpc::CallbackServerContext;
-  using Reactor = grpc::ServerUnaryReactor;
-
-  Reactor* GetStatus(Context* context, const v1::GetStatusRequest* in, v1::GetStatusResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetBlock(Context* context, const v1::GetBlockRequest* in, v1::GetBlockResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* Submit(Context* context, const v1::SubmitRequest* in, v1::SubmitResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetReceipt(Context* context, const v1::GetReceiptRequest* in, v1::GetReceiptResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetItem(Context* context, const v1::GetItemRequest* in, v1::GetItemResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetChain(Context* context, const v1::GetChainRequest* in, v1::GetChainResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetAccount(Context* context, const v1::GetAccountRequest* in, v1::GetAccountResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetRelation(Context* context, const v1::GetRelationRequest* in, v1::GetRelationResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetParticipant(Context* context, const v1::GetParticipantRequest* in,
-                          v1::GetParticipantResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetCycle(Context* context, const v1::GetCycleRequest* in, v1::GetCycleResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetRows(Context* context, const v1::GetRowsRequest* in, v1::GetRowsResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* PutFactors(Context* context, const v1::PutFactorsRequest* in, v1::PutFactorsResponse* out) override {
-    return serve(*context, *in, *out);
-  }
-  Reactor* GetFactors(Context* context, const v1::GetFactorsRequest* in, v1::GetFactorsResponse* out) override {
-    return serve(*context, *in, *out);
+  void pull() {
+    api_->pull(stream_, Reply<std::optional<Bytes>>([this](const Result<std::optional<Bytes>>& message) {
+                 if (!message) return Finish(grpc_refusal(*context_, message.error()));
+                 if (!*message) return Finish(grpc::Status::OK);
+                 message_ = grpc_buffer(**message);
+                 StartWrite(&message_);
+               }));
   }
 
-  Reactor* serve(Context& context, const Call::Message& request, Call::Message& response) {
-    Reactor* reactor = context.DefaultReactor();
-    api_->serve(request, response, [&context, reactor](const Verdict& verdict) {
-      if (verdict) return reactor->Finish(grpc::Status::OK);
-      const Error& error = verdict.error();
-      context.AddTrailingMetadata("crosscheck-code", std::to_string(static_cast<int>(error.code)));
-      reactor->Finish({static_cast<grpc::StatusCode>(wire_status(error.code).grpc), error.detail});
-    });
-    return reactor;
+  void OnWriteDone(bool written) override { written ? pull() : Finish(grpc::Status::CANCELLED); }
+  void OnCancel() override {
+    if (stream_) api_->cancel(stream_);
   }
+  void OnDone() override { delete this; }
 
   Api* api_;
+  GrpcContext* context_;
+  Api::OpenStream stream_;
+  grpc::ByteBuffer message_;
 };
+
+/// Registers methods as gRPC's generated code does for raw ones. A generic service would be missing from reflection.
+class GrpcService final : public grpc::Service {
+ public:
+  void add(Api& api, const Route& route) {
+    namespace internal = grpc::internal;
+    using Buffer = grpc::ByteBuffer;
+    const auto kind = route.handler ? internal::RpcMethod::NORMAL_RPC : internal::RpcMethod::SERVER_STREAMING;
+    AddMethod(new internal::RpcServiceMethod(route.path, kind, nullptr));
+    const auto unary = [&api, &route](GrpcContext* context, const Buffer* request, Buffer* response) {
+      return serve_grpc(api, admit_grpc(api, route, *context, *request), *context, *response);
+    };
+    const auto stream = [&api, &route](GrpcContext* context, const Buffer* request) {
+      return new GrpcStream(api, admit_grpc(api, route, *context, *request), *context);
+    };
+    if (route.handler)
+      return MarkMethodRawCallback(methods_++, new internal::CallbackUnaryHandler<Buffer, Buffer>(unary));
+    MarkMethodRawCallback(methods_++, new internal::CallbackServerStreamingHandler<Buffer, Buffer>(stream));
+  }
+
+ private:
+  int methods_ = 0;
+};
+
+std::shared_ptr<grpc::ServerCredentials> grpc_credentials(const std::optional<TlsIdentity>& tls) {
+  if (!tls) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options;
+  options.pem_key_cert_pairs.push_back({tls->key, tls->certificates});
+  return grpc::SslServerCredentials(options);
+}
 
 class GrpcPort final : public ApiPort {
  public:
-  GrpcPort(Endpoint address, Api& api) : address_(std::move(address)), service_(api) {
+  GrpcPort(Endpoint address, const std::optional<TlsIdentity>& tls, Api& api) : address_(std::move(address)) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     int port = 0;
-    builder.AddListeningPort(address_.text(), grpc::InsecureServerCredentials(), &port);
+    builder.AddListeningPort(address_.text(), grpc_credentials(tls), &port);
     // By default a second node could bind the same port, and would get half of the calls.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, grpc_calls_per_connection);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, grpc_keepalive_ms);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, grpc_idle_ms);
     builder.SetMaxReceiveMessageSize(static_cast<int>(max_request_bytes));
-    builder.RegisterService(&service_);
+    builder.SetResourceQuota(grpc::ResourceQuota().Resize(grpc_buffer_bytes));
+    // gRPC would inflate a message whole before anything looked at its size.
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+    for (const auto& [path, route] : api.routes().methods()) {
+      services_[std::string(path.substr(1, path.rfind('/') - 1))].add(api, route);
+    }
+    for (auto& [name, service] : services_) builder.RegisterService(&service);
     server_ = builder.BuildAndStart();
     address_.port = static_cast<uint16_t>(port);
-    if (server_) server_->GetHealthCheckService()->SetServingStatus(v1::Node::service_full_name(), true);
+    if (!server_) return;
+    for (const auto& [name, service] : services_) server_->GetHealthCheckService()->SetServingStatus(name, true);
   }
   GrpcPort(const GrpcPort&) = delete;
   GrpcPort& operator=(const GrpcPort&) = delete;
@@ -101,18 +174,19 @@ class GrpcPort final : public ApiPort {
 
  private:
   Endpoint address_;
-  GrpcService service_;
+  std::map<std::string, GrpcService> services_;
   std::unique_ptr<grpc::Server> server_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<ApiPort>> open_grpc_port(const Endpoint& address, Api& api) {
-  auto port = std::make_unique<GrpcPort>(address, api);
+Result<std::unique_ptr<ApiPort>> open_grpc_port(const ApiConfig& config, const std::optional<TlsIdentity>& tls,
+                                                Api& api) {
+  auto port = std::make_unique<GrpcPort>(config.grpc, tls, api);
   if (port->is_open()) return port;
   return reject(Code::unavailable,
                 "cannot listen on {}: it is in use, or not this machine's; change api.grpc in config.toml",
-                address.text());
+                config.grpc.text());
 }
 
 }  // namespace crosscheck::node

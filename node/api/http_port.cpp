@@ -1,138 +1,109 @@
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
-#include <boost/json/serialize.hpp>
-#include <google/protobuf/util/json_util.h>
+#include <boost/asio/post.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
 
+#include "node/api/http_connection.h"
 #include "node/api/ports.h"
 
 namespace crosscheck::node {
 namespace {
 
-namespace http = boost::beast::http;
+namespace ssl = boost::asio::ssl;
 using TcpEndpoint = boost::asio::ip::tcp::endpoint;
 using TcpSocket = boost::asio::ip::tcp::socket;
 using SocketError = boost::system::error_code;
+using Transferred = std::function<void(SocketError, size_t)>;
 
-constexpr size_t max_http_connections = 256;
-/// For a request to arrive, or an answer to be taken.
-constexpr std::chrono::seconds http_timeout{30};
 constexpr std::chrono::milliseconds http_accept_pause{100};
+constexpr std::chrono::seconds tls_handshake_time{10};
 
-const google::protobuf::MethodDescriptor* method_at(std::string_view target) {
-  const auto& service = *v1::SubmitRequest::descriptor()->file()->FindServiceByName("Node");
-  const std::string prefix = fmt::format("/{}/", service.full_name());
-  return target.starts_with(prefix) ? service.FindMethodByName(std::string(target.substr(prefix.size()))) : nullptr;
-}
-
-std::unique_ptr<Call::Message> empty_message(const google::protobuf::Descriptor* type) {
-  return std::unique_ptr<Call::Message>(
-      google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
-}
-
-/// Reads a request, answers it, and reads the next. It lives as long as something is pending on it.
-class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
+class AsioHttpSocket final : public HttpSocket, public std::enable_shared_from_this<AsioHttpSocket> {
  public:
-  /// The port counts its connections by the copies of `token`.
-  HttpConnection(TcpSocket socket, Api& api, std::shared_ptr<void> token)
-      : stream_(std::move(socket)), api_(&api), token_(std::move(token)) {}
+  AsioHttpSocket(boost::asio::io_context& io, TcpSocket socket) : io_(&io), socket_(std::move(socket)), deadline_(io) {}
 
-  void read() {
-    parser_ = std::make_unique<http::request_parser<http::string_body>>();
-    parser_->body_limit(max_request_bytes);
-    stream_.expires_after(http_timeout);
-    http::async_read(stream_, buffer_, *parser_,
-                     std::function([self = shared_from_this()](SocketError error, size_t) { self->on_read(error); }));
+  void shake_hands(ssl::context& context, std::function<void()> done) {
+    close_after(tls_handshake_time);
+    tls_.emplace(socket_, context)
+        .async_handshake(ssl::stream_base::server, [done = std::move(done)](SocketError error) {
+          if (!error) done();
+        });
   }
 
-  void refuse(const Error& error, std::optional<http::status> status = {}) {
-    const WireStatus wire = wire_status(error.code);
-    const boost::json::value body{{"code", wire.connect}, {"message", error.detail}};
-    reply_ = {status.value_or(static_cast<http::status>(wire.http)), 11, boost::json::serialize(body)};
-    reply_.set("crosscheck-code", std::to_string(static_cast<int>(error.code)));
-    if (status == http::status::method_not_allowed) reply_.set(http::field::allow, "POST");
-    write();
+  void read(std::function<void(ByteView)> done) override {
+    Transferred take = [this, done = std::move(done)](SocketError /*error*/, size_t size) {
+      done({arrived_.data(), size});
+    };
+    const auto buffer = boost::asio::buffer(arrived_);
+    tls_ ? tls_->async_read_some(buffer, std::move(take)) : socket_.async_read_some(buffer, std::move(take));
   }
 
- private:
-  void on_read(SocketError error) {
-    keep_alive_ = !error && parser_->keep_alive();
-    if (error == http::error::body_limit) {
-      return refuse({Code::oversized, fmt::format("a request takes at most {} bytes", max_request_bytes)},
-                    http::status::payload_too_large);
-    }
-    if (error) return;
-
-    const auto request = parser_->release();
-    const auto* method = method_at(request.target());
-    if (method == nullptr) return refuse({Code::not_found, "no such method; try POST /crosscheck.v1.Node/GetStatus"});
-    if (request.method() != http::verb::post) {
-      return refuse({Code::malformed, "methods are called by POST"}, http::status::method_not_allowed);
-    }
-    // A browser asks leave before it sends this type to another origin, and is given none.
-    const std::string_view type = request[http::field::content_type];
-    if (!boost::beast::iequals(type.substr(0, type.find_first_of("; ")), "application/json")) {
-      return refuse({Code::malformed, "send the header Content-Type: application/json"},
-                    http::status::unsupported_media_type);
-    }
-    call(*method, request.body().empty() ? "{}" : request.body());
+  void write(Bytes bytes, std::function<void()> done) override {
+    leaving_ = std::move(bytes);
+    Transferred sent = [this, done = std::move(done)](SocketError error, size_t /*size*/) {
+      Bytes().swap(leaving_);
+      error ? close() : done();
+    };
+    const auto buffer = boost::asio::buffer(leaving_);
+    tls_ ? boost::asio::async_write(*tls_, buffer, std::move(sent))
+         : boost::asio::async_write(socket_, buffer, std::move(sent));
   }
 
-  void call(const google::protobuf::MethodDescriptor& method, const std::string& json) {
-    request_ = empty_message(method.input_type());
-    response_ = empty_message(method.output_type());
-    if (const auto parsed = google::protobuf::util::JsonStringToMessage(json, request_.get()); !parsed.ok()) {
-      // The cause quotes the request, which need not be text.
-      std::string cause = parsed.message().ToString().substr(0, 200);
-      std::ranges::replace_if(cause, [](unsigned char letter) { return letter < ' ' || letter > '~'; }, ' ');
-      return refuse({Code::malformed, fmt::format("the body is no {}: {}", method.input_type()->name(), cause)});
-    }
-    api_->serve(*request_, *response_, [self = shared_from_this()](const Verdict& verdict) {
-      boost::asio::post(self->stream_.get_executor(), [self, verdict] { self->answer(verdict); });
+  void close_after(std::chrono::seconds time) override {
+    deadline_.expires_after(time);
+    deadline_.async_wait([weak = weak_from_this()](SocketError cancelled) {
+      if (const auto self = weak.lock(); self && !cancelled) self->close();
     });
   }
 
-  void answer(const Verdict& verdict) {
-    const auto response = std::move(response_);
-    request_.reset();
-    if (!verdict) return refuse(verdict.error());
-    google::protobuf::util::JsonPrintOptions options;
-    options.always_print_primitive_fields = true;
-    reply_ = {http::status::ok, 11};
-    if (google::protobuf::util::MessageToJsonString(*response, &reply_.body(), options).ok()) return write();
-    refuse({Code::unavailable, "the answer cannot be written as JSON; use gRPC"});
+  void end_writing() override {
+    if (tls_) return tls_->async_shutdown([self = shared_from_this()](SocketError /*error*/) {});
+    SocketError ignored;
+    std::ignore = socket_.shutdown(TcpSocket::shutdown_send, ignored);
   }
 
-  void write() {
-    reply_.set(http::field::content_type, "application/json");
-    reply_.keep_alive(keep_alive_);
-    reply_.prepare_payload();
-    stream_.expires_after(http_timeout);
-    http::async_write(stream_, reply_, std::function([self = shared_from_this()](SocketError error, size_t) {
-                        if (!error && self->keep_alive_) self->read();
-                      }));
+  void post(std::move_only_function<void()> task) override { boost::asio::post(*io_, std::move(task)); }
+
+ private:
+  void close() {
+    SocketError ignored;
+    std::ignore = socket_.close(ignored);
   }
 
-  boost::beast::tcp_stream stream_;
-  Api* api_;
-  std::shared_ptr<void> token_;
-  boost::beast::flat_buffer buffer_;
-  std::unique_ptr<http::request_parser<http::string_body>> parser_;
-  bool keep_alive_ = false;
-  std::unique_ptr<Call::Message> request_;
-  std::unique_ptr<Call::Message> response_;
-  http::response<http::string_body> reply_;
+  boost::asio::io_context* io_;
+  TcpSocket socket_;
+  std::optional<ssl::stream<TcpSocket&>> tls_;
+  boost::asio::steady_timer deadline_;
+  std::array<char, size_t{16} << 10U> arrived_{};
+  Bytes leaving_;
 };
+
+Result<ssl::context> tls_context(const TlsIdentity& identity) {
+  try {
+    ssl::context context(ssl::context::tls_server);
+    SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
+    // OpenSSL would otherwise ask at the terminal for an encrypted key's passphrase.
+    context.set_password_callback([](size_t, ssl::context::password_purpose) { return std::string(); });
+    context.use_certificate_chain(boost::asio::buffer(identity.certificates));
+    context.use_private_key(boost::asio::buffer(identity.key), ssl::context::pem);
+    if (SSL_CTX_check_private_key(context.native_handle()) == 1) return context;
+    return reject(Code::malformed, "api.tls_key is not the key of api.tls_certificate");
+  } catch (const boost::system::system_error& error) {
+    return reject(Code::malformed, "api.tls_certificate and api.tls_key must be a matching pair in unencrypted PEM: {}",
+                  error.code().message());
+  }
+}
 
 class HttpPort final : public ApiPort {
  public:
   /// Throws if it cannot listen.
-  HttpPort(const Endpoint& address, Api& api)
-      : api_(&api), acceptor_(io_, resolve(address)), address_{address.host, acceptor_.local_endpoint().port()} {
+  HttpPort(const ApiConfig& config, std::optional<ssl::context> tls, Api& api)
+      : site_{&api, config.hosts, tls.has_value()},
+        tls_(std::move(tls)),
+        acceptor_(io_, resolve(config.http)),
+        address_{config.http.host, acceptor_.local_endpoint().port()} {
     accept();
     thread_ = std::jthread([this] { io_.run(); });
   }
@@ -151,24 +122,34 @@ class HttpPort final : public ApiPort {
   }
 
   void accept() {
-    acceptor_.async_accept([this](SocketError error, TcpSocket socket) {
+    acceptor_.async_accept(client_, [this](SocketError error, TcpSocket socket) {
       if (error) {
         // The process is probably out of descriptors, and trying again at once would spin.
         pause_.expires_after(http_accept_pause);
         return pause_.async_wait([this](SocketError) { accept(); });
       }
-      const bool is_full = std::cmp_greater(token_.use_count(), max_http_connections);
-      const auto connection = std::make_shared<HttpConnection>(std::move(socket), *api_, token_);
-      is_full ? connection->refuse({Code::busy, "the node has too many connections; try again shortly"})
-              : connection->read();
+      std::ignore = socket.set_option(boost::asio::ip::tcp::no_delay(true), error);
+      welcome(std::make_shared<AsioHttpSocket>(io_, std::move(socket)), caller_at(client_.address().to_string()));
       accept();
     });
   }
 
-  Api* api_;
-  std::shared_ptr<void> token_ = std::make_shared<char>();
+  void welcome(const std::shared_ptr<AsioHttpSocket>& socket, const Caller& caller) {
+    if (!tls_) return serve_http(socket, caller, site_);
+    Gate& gate = site_.api->gate();
+    auto lease = gate.hold(Gate::Holding::connection, caller);
+    if (!lease || !gate.count_request(caller, 0)) return;
+    socket->shake_hands(*tls_, [this, socket, caller, lease = std::move(*lease)]() mutable {
+      lease.reset();
+      serve_http(socket, caller, site_);
+    });
+  }
+
+  HttpSite site_;
+  std::optional<ssl::context> tls_;
   boost::asio::io_context io_{1};
   boost::asio::ip::tcp::acceptor acceptor_;
+  TcpEndpoint client_;
   boost::asio::steady_timer pause_{io_};
   Endpoint address_;
   std::jthread thread_;
@@ -176,11 +157,18 @@ class HttpPort final : public ApiPort {
 
 }  // namespace
 
-Result<std::unique_ptr<ApiPort>> open_http_port(const Endpoint& address, Api& api) {
+Result<std::unique_ptr<ApiPort>> open_http_port(const ApiConfig& config, const std::optional<TlsIdentity>& tls,
+                                                Api& api) {
+  std::optional<ssl::context> context;
+  if (tls) {
+    auto made = tls_context(*tls);
+    CROSSCHECK_TRY(made);
+    context = std::move(*made);
+  }
   try {
-    return std::make_unique<HttpPort>(address, api);
+    return std::make_unique<HttpPort>(config, std::move(context), api);
   } catch (const boost::system::system_error& error) {
-    return reject(Code::unavailable, "cannot listen on {}: {}; change api.http in config.toml", address.text(),
+    return reject(Code::unavailable, "cannot listen on {}: {}; change api.http in config.toml", config.http.text(),
                   error.code().message());
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "node/api/api.h"
-#include "node/config.h"
 
 namespace crosscheck::node {
 
@@ -12,9 +11,17 @@ class ApiPort {
   virtual Endpoint address() const = 0;
 };
 
+/// Both in PEM.
+struct TlsIdentity {
+  std::string certificates;
+  std::string key;
+};
+
 /// With reflection and the standard health service.
-Result<std::unique_ptr<ApiPort>> open_grpc_port(const Endpoint& address, Api& api);
-/// Connect's unary protocol, in JSON.
-Result<std::unique_ptr<ApiPort>> open_http_port(const Endpoint& address, Api& api);
+Result<std::unique_ptr<ApiPort>> open_grpc_port(const ApiConfig& config, const std::optional<TlsIdentity>& tls,
+                                                Api& api);
+/// Connect's protocol in JSON, and pages.
+Result<std::unique_ptr<ApiPort>> open_http_port(const ApiConfig& config, const std::optional<TlsIdentity>& tls,
+                                                Api& api);
 
 }  // namespace crosscheck::node

@@ -56,6 +56,7 @@ v1::GetStatusResponse WaitingRoom::current_status() const {
   status.set_height(latest->height().value);
   status.set_state_root(latest->block().state_root());
   status.set_block_time_ms(latest->block().header().time_ms());
+  status.set_first_height(store_->first_height().value);
   status.set_catching_up(node.catching_up);
   status.set_peers(node.peers);
   status.set_mempool_transactions(node.mempool_transactions);

@@ -12,6 +12,7 @@
 #include "contracts/admission.h"
 #include "contracts/fees.h"
 #include "core/item.h"
+#include "tests/support/mock_node.h"
 
 namespace crosscheck::client {
 namespace {
@@ -34,7 +35,7 @@ class ScriptedNode final : public NodeApi {
     chain.mutable_parameters()->set_unit_fee(10);
   }
 
-  Result<v1::SubmitResponse> call(const v1::SubmitRequest& request) override {
+  Result<v1::SubmitResponse> answer(const v1::SubmitRequest& request) {
     requests.push_back(request);
     const auto mishap = mishaps.empty() ? std::nullopt : std::optional(mishaps.front());
     if (mishap) mishaps.pop_front();
@@ -55,25 +56,17 @@ class ScriptedNode final : public NodeApi {
     return response;
   }
 
-  Result<v1::GetReceiptResponse> call(const v1::GetReceiptRequest& request) override {
-    if (!committed.contains(request.id())) return absent();
+  Result<v1::GetReceiptResponse> answer(const v1::GetReceiptRequest& request) {
+    if (!committed.contains(request.id())) return reject(Code::not_found, "no such transaction");
     return v1::GetReceiptResponse();
   }
 
-  Result<v1::GetChainResponse> call(const v1::GetChainRequest& /*request*/) override { return chain; }
-  Result<v1::GetStatusResponse> call(const v1::GetStatusRequest& /*request*/) override { return absent(); }
-  Result<v1::GetBlockResponse> call(const v1::GetBlockRequest& /*request*/) override { return absent(); }
-  Result<v1::GetItemResponse> call(const v1::GetItemRequest& /*request*/) override { return absent(); }
-  Result<v1::GetAccountResponse> call(const v1::GetAccountRequest& /*request*/) override { return absent(); }
-  Result<v1::GetRelationResponse> call(const v1::GetRelationRequest& /*request*/) override { return absent(); }
-  Result<v1::GetParticipantResponse> call(const v1::GetParticipantRequest& /*request*/) override { return absent(); }
-  Result<v1::GetCycleResponse> call(const v1::GetCycleRequest& /*request*/) override { return absent(); }
-  Result<v1::GetRowsResponse> call(const v1::GetRowsRequest& /*request*/) override { return absent(); }
-  Result<v1::PutFactorsResponse> call(const v1::PutFactorsRequest& /*request*/) override { return absent(); }
-  Result<v1::GetFactorsResponse> call(const v1::GetFactorsRequest& /*request*/) override { return absent(); }
+  Result<v1::GetChainResponse> answer(const v1::GetChainRequest& /*request*/) const { return chain; }
 
- private:
-  static std::unexpected<Error> absent() { return reject(Code::not_found, "absent"); }
+  Verdict invoke(const char* /*path*/, const Message& request, Message& response) override {
+    return testing::answer_among<v1::SubmitRequest, v1::GetReceiptRequest, v1::GetChainRequest>(*this, request,
+                                                                                                response);
+  }
 };
 
 struct Sending : ::testing::Test {

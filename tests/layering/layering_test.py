@@ -32,7 +32,6 @@ class Check(unittest.TestCase):
             ("workers/a.h", '#include "node/store/a.h"', "workers may not use node"),
             ("node/a.h", '#include "client/a.h"', "node may not use client"),
             ("p2p/a.h", '#include "p2p/transport/a.h"', "p2p may not use p2p/transport"),
-            ("core/a.h", '#include "crosscheck/v1/api.grpc.pb.h"', "core may not use the API stubs"),
             ("core/a.h", '#include "core/../node/a.h"', "not a path from the root"),
             ("core/a.h", '#include "tests/core/a.h"', "not a path from the root"),
             ("extras/a.h", "", "is in no layer"),

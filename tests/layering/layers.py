@@ -6,13 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 MESSAGES = "the protocol messages"
-API_STUBS = "the API stubs"
 
 # A layer may use the layers listed for it, and whatever those may use. A file belongs to the
 # deepest layer that holds it.
 LAYERS: dict[str, list[str]] = {
     MESSAGES: [],
-    API_STUBS: [MESSAGES],
     "core": [MESSAGES],
     "contracts/scoring": ["core"],
     "contracts": ["contracts/scoring"],
@@ -22,9 +20,9 @@ LAYERS: dict[str, list[str]] = {
     "p2p/sim": ["p2p"],
     "solver": ["contracts/scoring"],
     "credibility": ["p2p"],
-    "client": ["consensus", "contracts", API_STUBS],
+    "client": ["consensus", "contracts"],
     "workers": ["client", "solver"],
-    "node": ["consensus", "contracts", "p2p/transport", "p2p/sim", "solver", "credibility", API_STUBS],
+    "node": ["consensus", "contracts", "p2p/transport", "p2p/sim", "solver", "credibility"],
     "lab": ["solver", "credibility", "p2p/sim"],
     "cli": ["node", "workers", "lab"],
 }
@@ -64,7 +62,7 @@ def read_sources(root: Path) -> Sources:
 
 def layer_of(path: str) -> str | None:
     if path.endswith(".pb.h"):
-        return API_STUBS if path.endswith(".grpc.pb.h") else MESSAGES
+        return MESSAGES
     holders = [layer for layer in LAYERS if path.startswith(f"{layer}/")]
     return max(holders, key=len, default=None)
 

@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "tests/support/mock_node.h"
+
 namespace crosscheck::testing {
+
+Verdict LocalNode::invoke(const char* /*path*/, const Message& request, Message& response) {
+  return answer_among<v1::SubmitRequest, v1::PutFactorsRequest, v1::GetFactorsRequest, v1::GetChainRequest,
+                      v1::GetAccountRequest, v1::GetRelationRequest, v1::GetParticipantRequest, v1::GetCycleRequest,
+                      v1::GetRowsRequest>(*this, request, response);
+}
 
 Verdict LocalNode::admit(const v1::Transaction& wire, v1::Submission& submission) {
   auto transaction = Transaction::decode(wire);
@@ -19,7 +27,7 @@ Verdict LocalNode::admit(const v1::Transaction& wire, v1::Submission& submission
   return {};
 }
 
-Result<v1::SubmitResponse> LocalNode::call(const v1::SubmitRequest& request) {
+Result<v1::SubmitResponse> LocalNode::answer(const v1::SubmitRequest& request) {
   v1::SubmitResponse response;
   for (const v1::Transaction& wire : request.transactions()) {
     v1::Submission& submission = *response.add_submissions();
@@ -38,7 +46,7 @@ void LocalNode::mine() {
   chain_->end_block();
 }
 
-Result<v1::PutFactorsResponse> LocalNode::call(const v1::PutFactorsRequest& request) {
+Result<v1::PutFactorsResponse> LocalNode::answer(const v1::PutFactorsRequest& request) {
   const v1::FactorChunk& chunk = request.chunk();
   if (std::ranges::none_of(contracts::wanted_matrices(chain_->state()), [&](const scoring::MatrixRoot& root) {
         return scoring::check_chunk(root, chunk).has_value();
@@ -49,7 +57,7 @@ Result<v1::PutFactorsResponse> LocalNode::call(const v1::PutFactorsRequest& requ
   return v1::PutFactorsResponse();
 }
 
-Result<v1::GetFactorsResponse> LocalNode::call(const v1::GetFactorsRequest& request) {
+Result<v1::GetFactorsResponse> LocalNode::answer(const v1::GetFactorsRequest& request) {
   const auto chunk = chunks_.find({request.root(), request.index()});
   if (chunk == chunks_.end()) return reject(Code::not_found, "no such chunk");
   v1::GetFactorsResponse response;

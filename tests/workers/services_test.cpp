@@ -11,16 +11,18 @@ namespace {
 /// Reports one vote of the matrix wrongly, as a node with a damaged database might.
 class ConfusedNode final : public LocalNode {
  public:
-  using LocalNode::call;
   using LocalNode::LocalNode;
 
-  Result<v1::GetRowsResponse> call(const v1::GetRowsRequest& request) override {
-    auto rows = LocalNode::call(request);
-    if (rows && rows->votes_size() > 0) rows->mutable_votes(0)->front() ^= 4;
-    return rows;
+  Verdict invoke(const char* path, const Message& request, Message& response) override {
+    if (dynamic_cast<v1::SubmitResponse*>(&response) != nullptr ||
+        dynamic_cast<v1::GetFactorsResponse*>(&response) != nullptr) {
+      return real->invoke(path, request, response);
+    }
+    CROSSCHECK_TRY(LocalNode::invoke(path, request, response));
+    auto* rows = dynamic_cast<v1::GetRowsResponse*>(&response);
+    if (rows != nullptr && rows->votes_size() > 0) rows->mutable_votes(0)->front() ^= 4;
+    return {};
   }
-  Result<v1::SubmitResponse> call(const v1::SubmitRequest& request) override { return real->call(request); }
-  Result<v1::GetFactorsResponse> call(const v1::GetFactorsRequest& request) override { return real->call(request); }
 
   LocalNode* real = nullptr;
 };

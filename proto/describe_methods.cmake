@@ -1,0 +1,30 @@
+# cmake -D proto=FILE -D header=FILE -P describe_methods.cmake
+# Adds to a generated header a MethodOf<Request> for each method that the .proto declares. With it one template calls or
+# serves any method, where gRPC's stubs would need a line for each and take many times longer to compile.
+file(READ ${proto} text)
+string(REGEX REPLACE "//[^\n]*" "" text "${text}")
+string(REGEX REPLACE "[ \t\r\n]+" " " text "${text}")
+set(word "[A-Za-z0-9_]+")
+set(method "rpc (${word}) ?\\((${word})\\) returns \\((stream )?(${word})\\)")
+string(REGEX MATCHALL "service ${word} {|${method}" declarations "${text}")
+if(NOT declarations)
+  return()
+endif()
+
+get_filename_component(stem ${proto} NAME_WE)
+set(code "#ifndef CROSSCHECK_METHODS_${stem}\n#define CROSSCHECK_METHODS_${stem}\nnamespace crosscheck::v1 {\n")
+string(APPEND code "template <class Request> struct MethodOf;\n")
+foreach(declaration IN LISTS declarations)
+  if(declaration MATCHES "^service (${word})")
+    set(service ${CMAKE_MATCH_1})
+  elseif(declaration MATCHES "${method}")
+    string(APPEND code "template <> struct MethodOf<${CMAKE_MATCH_2}> {\n  using Response = ${CMAKE_MATCH_4};\n"
+           "  static constexpr const char* path = \"/crosscheck.v1.${service}/${CMAKE_MATCH_1}\";\n")
+    if(declaration MATCHES "\\(stream ")
+      string(APPEND code "  static constexpr bool streams = true;\n};\n")
+    else()
+      string(APPEND code "  static constexpr bool streams = false;\n};\n")
+    endif()
+  endif()
+endforeach()
+file(APPEND ${header} "${code}}\n#endif\n")
