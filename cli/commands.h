@@ -22,6 +22,7 @@ void add_bond_commands(Command program);
 void add_producer_commands(Command program);
 void add_cycle_commands(Command program);
 void add_store_commands(Command program);
+void add_analyze_command(Command program);
 void add_generate_commands(Command program);
 
 }  // namespace crosscheck::cli

@@ -26,6 +26,7 @@ void add_all_commands(const Command& program) {
   add_cycle_commands(using_it);
 
   add_store_commands(program.under("Repairing a stopped node"));
+  add_analyze_command(program.under("Offline"));
   add_generate_commands(program.under("Offline"));
 }
 

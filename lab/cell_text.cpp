@@ -7,6 +7,12 @@
 namespace crosscheck::lab {
 
 std::optional<double> parse_number(std::string_view cell) {
+  if (const size_t comma = cell.find(','); comma != std::string_view::npos) {
+    if (cell.size() - comma == 4 && !cell.starts_with("0,") && !cell.starts_with("-0,")) return std::nullopt;
+    std::string pointed(cell);
+    pointed[comma] = '.';
+    return pointed.contains(',') ? std::nullopt : parse_number(pointed);
+  }
   double number = 0;
   const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
   return error == std::errc{} && end == cell.end() ? std::optional(number) : std::nullopt;

@@ -48,10 +48,12 @@ Candidate read_as_header(std::string_view line, char separator, std::span<const 
   Candidate candidate{.header = {.separator = separator, .width = names.size()}};
   for (const Column& column : columns) {
     auto& place = candidate.header.places.emplace_back();
-    const auto name = std::ranges::find(names, column.name);
+    const bool by_alias = !column.alias.empty() && std::ranges::count(names, column.name) == 0;
+    const std::string_view sought = by_alias ? column.alias : column.name;
+    const auto name = std::ranges::find(names, sought);
     if (name != names.end()) place = static_cast<size_t>(name - names.begin());
     if (!place && column.required) candidate.missing.push_back(column.name);
-    if (std::ranges::count(names, column.name) > 1) candidate.repeated = column.name;
+    if (std::ranges::count(names, sought) > 1) candidate.repeated = sought;
   }
   return candidate;
 }

@@ -17,6 +17,8 @@ struct Column {
   bool required = true;
   /// If set, a line above the header with such a value in this column is a misplaced row, not a title.
   bool (*recognises)(std::string_view cell) = nullptr;
+  /// What another program calls it. It serves where no column has the name itself.
+  std::string_view alias;
 };
 
 struct TableRow {

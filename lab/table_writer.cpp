@@ -12,7 +12,9 @@ namespace {
 
 constexpr size_t write_size = size_t{1} << 16U;
 
+// Text that has apostrophes in front already gets one more, so that different ids stay different.
 bool could_be_formula(std::string_view cell) {
+  while (cell.starts_with('\'')) cell.remove_prefix(1);
   const std::string_view start = trim(cell).substr(0, 1);
   return start == "=" || start == "+" || start == "-" || start == "@";
 }
@@ -26,7 +28,8 @@ bool needs_quotes(std::string_view cell) {
 }  // namespace
 
 TableWriter& TableWriter::text(std::string_view cell) {
-  if (could_be_formula(cell)) return text(fmt::format("'{}", cell));
+  std::string guarded;
+  if (could_be_formula(cell)) cell = guarded = fmt::format("'{}", cell);
   start_cell();
   if (!needs_quotes(cell)) {
     pending_ += cell;

@@ -36,7 +36,8 @@ struct VoteTable {
 };
 
 /// Columns: voter, relation, vote, and optionally stake, fold, kind and viewpoint. A later row replaces an earlier
-/// vote. A stake is 1 to 5 tokens in steps of 0.01, and a voter's rows must not disagree about it.
+/// vote. A stake is 1 to 5 tokens in steps of 0.01, or 0 for none, and a voter's rows must not disagree about it. The
+/// votes.csv of a Polis export is read too; there the latest timestamp decides between a voter's changed votes.
 Result<VoteTable> read_votes(const std::filesystem::path& path);
 Verdict write_votes(const std::filesystem::path& path, const VoteTable& table);
 

@@ -4,14 +4,9 @@
 #include "solver/algorithm.h"
 #include "solver/poll.h"
 #include "solver/verdicts.h"
+#include "solver/viewpoint_map.h"
 
 namespace crosscheck::solver {
-
-/// A place on the viewpoint map. Nearly all lie within -1 to 1.
-struct MapPoint {
-  float x = 0;
-  float y = 0;
-};
 
 struct AssessedVoter {
   /// Whether it has a row in the matrix. If not, its marks are 0 and it has no place on the map.
@@ -21,11 +16,6 @@ struct AssessedVoter {
   float weight = 0;
   uint8_t viewpoint = no_viewpoint;
   MapPoint place;
-};
-
-struct Viewpoint {
-  uint32_t voters = 0;
-  MapPoint centre;
 };
 
 struct AssessedRelation {

@@ -35,6 +35,9 @@ struct PollMatrix {
   std::vector<uint32_t> voters;
 };
 
+/// Stands in for the beacon, off the chain.
+inline Hash fold_seed_of(uint64_t seed) { return Hasher().add_integer(seed).finish(); }
+
 /// The matrix that the chain would fix for these votes: the voters with a stake and enough votes, up to a row's limit.
 /// A vote that names its fold keeps it; the seed deals the others.
 PollMatrix to_matrix(const Poll& poll, v1::Scoring rule, const Hash& fold_seed);

@@ -26,7 +26,8 @@ struct ByLabel {
 /// The votes on one relation.
 struct Tally {
   ByLabel<uint32_t> votes;
-  ByLabel<float> weights;
+  ByLabel<double> weights;
+  double squared_weights = 0;
   /// The last, at no_viewpoint, holds everybody else's.
   std::array<ByLabel<uint32_t>, max_viewpoints + 1> by_viewpoint{};
 
@@ -38,6 +39,9 @@ struct Tally {
 struct Lean {
   float supports = 0;
   float opposes = 0;
+  /// The share of the weight that each label would get if this relation's voters strayed from the leading label only as
+  /// often as they do on the whole. It is 1 for the leading label.
+  ByLabel<float> usual{1, 1, 1};
 };
 
 enum class RelationVerdict : uint8_t { too_few_votes, supports, neutral, opposes, contested };
@@ -53,6 +57,8 @@ enum class VerdictReason : uint8_t {
   others_lean_against,
   /// contested: the votes themselves are split.
   votes_split,
+  /// contested: far more weight is against the leading label than its voters' records would explain.
+  unusual_dissent,
 };
 
 struct Finding {
@@ -60,9 +66,12 @@ struct Finding {
   int8_t leading = 0;
   RelationVerdict verdict = RelationVerdict::too_few_votes;
   VerdictReason reason = VerdictReason::fewer_than_two_votes;
-  /// The share of the lean that is against the leading label, from 0 to 1.
+  /// From 0 to 1: the share of the lean that is against the leading label, or for neutral the size of the lean.
   float dissent = 0;
 };
+
+/// Ties go to neutral, then to supports.
+int leading_label(const Tally& tally);
 
 /// Cheap, so a relation can be decided again at each new vote with the weights and lean of the last assessment.
 Finding decide(const Tally& tally, Lean lean);
@@ -71,6 +80,8 @@ Finding decide(const Tally& tally, Lean lean);
 std::string_view name_of(RelationVerdict verdict);
 /// The verdict that a label would be.
 RelationVerdict verdict_of(int label);
+/// Such as "votes-split".
+std::string_view name_of(VerdictReason reason);
 /// One sentence for a reader.
 std::string_view explanation_of(VerdictReason reason);
 

@@ -15,7 +15,7 @@ struct CrowdVoter {
   Amount stake;
   std::vector<v1::Vote> votes;
 
-  bool stakes() const { return votes.size() >= scoring::min_row_votes; }
+  bool stakes() const { return stake > Amount{} && votes.size() >= scoring::min_row_votes; }
 };
 
 /// A vote file's voters as accounts, and its relations as pairs of items.

@@ -56,6 +56,30 @@ TEST(VoteFile, TakesAStakeFromAnyOfTheVotersRows) {
   EXPECT_EQ(read_text("voter,relation,vote,stake\na,x,1,\na,y,1,2.5E+00\nb,x,1,\n"), "a x 1 2.5|a y 1 2.5|b x 1 5|");
 }
 
+TEST(VoteFile, TakesDecimalCommasAndVotersWithNoStake) {
+  EXPECT_EQ(read_text("voter;relation;vote;stake;fold\na;x;-1,0;2,5;1,0\nb;x;1;0;\n"), "a x -1 2.5|b x 1 0|");
+}
+
+TEST(VoteFile, OrdersChangedVotesByTimeInAPolisExportOnly) {
+  const std::string rows = "\n1500000000900,x,7,3,-1\n1500000000100,x,7,3,1\n1500000000500,x,8,3,0\n";
+  EXPECT_EQ(read_text("timestamp,datetime,comment-id,voter-id,vote" + rows), "3 7 -1 5|3 8 0 5|");
+  EXPECT_EQ(read_text("timestamp,datetime,relation,voter,vote" + rows), "3 7 1 5|3 8 0 5|");
+}
+
+TEST(VoteFile, ReadsARealPolisExport) {
+  const auto path = testing::shared_data("polis-export-brexit.csv");
+  SKIP_WITHOUT(path);
+  const VoteTable table = read_votes(path).value();
+  EXPECT_EQ(table.votes.size(), 5303);
+  const auto [matrix, voters] = to_matrix(table, v1::SCORING_HELD_OUT, Hash{});
+  const VoteTable reshaped = read_votes(testing::shared_data("votes/brexit.csv")).value();
+  EXPECT_EQ(voters.size(), reshaped.voters.size());
+  EXPECT_EQ(matrix.cells.size(), reshaped.votes.size());
+  // The reshaped file keeps the first vote of the one voter who changed sides.
+  EXPECT_EQ(std::ranges::count(matrix.cells, 1, &scoring::Cell::value),
+            std::ranges::count(reshaped.votes, 1, &TableVote::value) - 1);
+}
+
 TEST(VoteFile, NamesTheLineAndCauseOfAFault) {
   const std::string header = "voter,relation,vote\n";
   const std::vector<std::pair<std::string, std::string>> faults{
@@ -79,7 +103,8 @@ TEST(VoteFile, NamesTheLineAndCauseOfAFault) {
       {header + "a,\"x,1\nb,x,1\n", "line 2: a quotation mark is never closed"},
       {header + "a,\"" + std::string(6 << 20, 'x'), "line 2: the row is longer than 4 MiB"},
       {"Title\r\n\r\nvoter,relation,vote\r\n\r\na,\"x\r\ny\",1\r\nb,x,?\r\n", "line 7: \"?\" is not a vote"},
-      {"voter;relation;vote;stake\na;x;1;2,5\n", "line 2: \"2,5\" is not a stake"},
+      {"voter;relation;vote;stake\na;x;1;2,500\n", "line 2: \"2,500\" is not a stake"},
+      {"timestamp,comment-id,voter-id,vote\nnoon,0,0,1\n", "line 2: \"noon\" is not a timestamp"},
       {"voter,relation,vote,stake\na,x,1,6\n", "line 2: \"6\" is not a stake"},
       {"voter,relation,vote,stake\na,x,1,1.234\n", "line 2: \"1.234\" is not a stake"},
       {"voter,relation,vote,stake\na,x,1,2\na,y,1,3\n", "line 3: voter \"a\" stakes 3 here but 2 on line 2"},

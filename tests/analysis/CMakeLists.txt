@@ -1,0 +1,1 @@
+crosscheck_tests(analysis LINKS lab)
