@@ -1,0 +1,33 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+
+/** A value that the whole page shares. */
+export class Store<Value> {
+  readonly #listeners = new Set<() => void>();
+  #value: Value;
+
+  constructor(value: Value) {
+    this.#value = value;
+  }
+
+  get value(): Value {
+    return this.#value;
+  }
+
+  set(value: Value): void {
+    if (value === this.#value) return;
+    this.#value = value;
+    for (const listener of [...this.#listeners]) listener();
+  }
+
+  /** Returns what ends the subscription. */
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+}
+
+export function useStore<Value>(store: Store<Value>): Value {
+  const [, show] = useState({ value: store.value });
+  useLayoutEffect(() => store.subscribe(() => show({ value: store.value })), [store]);
+  return store.value;
+}
