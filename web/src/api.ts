@@ -4,9 +4,7 @@ import { Code } from "@proto/error";
 import { Problem } from "./problem";
 
 /** Longer than any wait that the reader asks of the node. */
-const patienceMs = 30_000;
-
-export type Method<Input extends DescMessage, Output extends DescMessage> = DescMethodUnary<Input, Output>;
+export const patienceMs = 30_000;
 
 export function encodeRequest<Input extends DescMessage>(input: Input, request: MessageInitShape<Input>): string {
   return toJsonString(input, create(input, request));
@@ -14,8 +12,9 @@ export function encodeRequest<Input extends DescMessage>(input: Input, request: 
 
 /** Calls the node that served the page. Every failure is a Problem. */
 export async function call<Input extends DescMessage, Output extends DescMessage>(
-  method: Method<Input, Output>,
+  method: DescMethodUnary<Input, Output>,
   request: MessageInitShape<Input>,
+  signal = AbortSignal.timeout(patienceMs),
 ): Promise<MessageShape<Output>> {
   const body = encodeRequest(method.input, request);
   let response: Response;
@@ -25,7 +24,7 @@ export async function call<Input extends DescMessage, Output extends DescMessage
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body,
-      signal: AbortSignal.timeout(patienceMs),
+      signal,
     });
     answer = (await response.json()) as JsonValue;
   } catch {

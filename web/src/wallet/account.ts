@@ -1,7 +1,7 @@
 // The account of this browser. Its phrase is stored only under the password, and its key only in this tab's memory.
 import { addressText, parseAddress } from "../ids";
 import { Problem } from "../problem";
-import { Store } from "../store";
+import { Store, useStore } from "../store";
 import type { Key } from "./keys";
 import type { Seal } from "./seal";
 
@@ -35,6 +35,11 @@ addEventListener("storage", ({ key }) => {
   unlockedKey.set(undefined);
   account.set(stored());
 });
+
+/** The address of this browser's account, if it has one. */
+export function useViewer(): Uint8Array | undefined {
+  return useStore(account)?.address;
+}
 
 export function saveAccount(address: Uint8Array, seal: Seal): void {
   if (stored()) throw new Problem("Another tab has just made an account in this browser. Reload the page to use it.");
