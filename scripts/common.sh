@@ -25,11 +25,13 @@ install_packages() {
   command -v apt-get >/dev/null || fail "these scripts need Debian 12. Elsewhere, install the" \
     "equivalents of scripts/packages.txt and run: cmake -S . -B build && cmake --build build"
   local list package installed missing=() as_root=()
-  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')
+  # A package may stand in for another, as NodeSource's nodejs does for npm. Installing that one would remove it.
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}, ${Provides}\n' |
+    sed -n 's/^installed //p' | tr ',' '\n' | awk '{ print $1 }')
   for list in "$@"; do
     while read -r package _; do
       [[ -z $package || $package == \#* ]] && continue
-      grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+      grep -qxF "$package" <<<"$installed" || missing+=("$package")
     done <"$root/scripts/$list"
   done
   ((${#missing[@]} > 0)) || return 0

@@ -2,9 +2,8 @@ import javascript from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig({
+export default defineConfig({ ignores: ["generated/"] }, {
   files: ["**/*.ts", "**/*.tsx"],
-  ignores: ["generated/**"],
   extends: [javascript.configs.recommended, typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {

@@ -24,7 +24,7 @@ function given<Value>(value: Value | undefined, page: (value: Value) => VNode | 
   return value === undefined ? undefined : page(value);
 }
 
-/** By the path's first part, with a star for each part after it. node/site/site.cpp lists the first parts too. */
+/** By the path's first part, with a star for each part after it. */
 const routes: Record<string, (first: string, second: string) => VNode | undefined> = {
   "/": () => <FrontPage />,
   "/search": () => <SearchPage />,
