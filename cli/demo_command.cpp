@@ -86,6 +86,9 @@ Result<Report> run_demo(const DemoOptions& options) {
   report.json["devnet"] = (*demo)->devnet().json();
   report.text += fmt::format("\nThe nodes run on until Ctrl-C. Try: crosscheck cycle 1 --home {}\n",
                              (*demo)->devnet().nodes().front().home.root.string());
+  const std::string reader = fmt::format("http://{}/", (*demo)->devnet().nodes().front().http);
+  report.json["reader"] = reader;
+  report.text += fmt::format("Read the news at {}\n", reader);
   CROSSCHECK_TRY(print_report(report));
   while (!wait_for_stop(stop, std::chrono::hours(1))) {
   }

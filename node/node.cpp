@@ -8,6 +8,7 @@
 #include "node/repair/health.h"
 #include "node/runtime/disk_file.h"
 #include "node/runtime/replica_runner.h"
+#include "node/site/site.h"
 #include "node/store/store.h"
 #include "p2p/transport/transport.h"
 
@@ -98,6 +99,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   /// What the API serves beside the Node service.
   Routes routes([[maybe_unused]] const NodeSettings& settings) {
     Routes routes;
+    add_site(routes);
     return routes;
   }
 

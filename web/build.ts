@@ -44,7 +44,9 @@ function page(metafile: Metafile): string {
 
 /** The bundled packages' licences ask that their notices travel with them. */
 function notices(metafile: Metafile): string {
-  const folders = Object.keys(metafile.inputs).flatMap((path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  const folders = Object.keys(metafile.inputs).flatMap(
+    (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
   const notice = (folder: string) => {
     const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8")) as Record<string, string>;
     const texts = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));

@@ -32,7 +32,10 @@ export async function call<Input extends DescMessage, Output extends DescMessage
   }
   if (response.ok) return fromJson(method.output, answer, { ignoreUnknownFields: true });
   const { message } = answer as { message?: string };
-  throw new Problem(message ?? response.statusText, Number(response.headers.get("crosscheck-code") ?? Code.UNAVAILABLE));
+  throw new Problem(
+    message ?? response.statusText,
+    Number(response.headers.get("crosscheck-code") ?? Code.UNAVAILABLE),
+  );
 }
 
 export function pause(milliseconds: number): Promise<void> {

@@ -11,7 +11,13 @@ import { keyRequest, useViewer } from "./wallet/account";
 
 const KeyDialog = lazy(async () => (await import("./wallet/dialogs")).KeyDialog);
 
-const sections = { "/": "Stories", "/vote": "Vote", "/graph": "Graph", "/viewpoints": "Viewpoints", "/explorer": "Explorer" };
+const sections = {
+  "/": "Stories",
+  "/vote": "Vote",
+  "/graph": "Graph",
+  "/viewpoints": "Viewpoints",
+  "/explorer": "Explorer",
+};
 
 const troubles = {
   live: "",

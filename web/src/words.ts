@@ -46,13 +46,21 @@ export function moment(timeMs: bigint): string {
 
 /** "FALSE_SOLUTION" and "commitStake" become "False solution" and "Commit stake". */
 export function spelledOut(name: string): string {
-  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replaceAll("_", " ").toLowerCase();
+  const words = name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replaceAll("_", " ")
+    .toLowerCase();
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 export function shortened(text: string, length: number): string {
   const letters = Array.from(text);
-  return letters.length <= length ? text : letters.slice(0, length - 1).join("").trimEnd() + "…";
+  return letters.length <= length
+    ? text
+    : letters
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd() + "…";
 }
 
 /** A stranger's link, if it leads to a web page. The node checks this too, but the browser's parser is what counts. */

@@ -17,7 +17,13 @@ const rowsPerPage = 8;
 
 function lookUp(text: string): Promise<void> {
   const digits = text.replaceAll(",", "");
-  const section = parseAddress(text) ? "account" : parseItem(text) ? "item" : parseHash(text) ? "transaction" : undefined;
+  const section = parseAddress(text)
+    ? "account"
+    : parseItem(text)
+      ? "item"
+      : parseHash(text)
+        ? "transaction"
+        : undefined;
   if (section) navigate(`/${section}/${text}`);
   else if (/^\d+$/.test(digits)) navigate(`/block/${digits}`);
   else return Promise.reject(new Problem("That is no block height, transaction id, item id or address."));
@@ -58,11 +64,13 @@ function Cycles({ chain: { cycles, votingCycle } }: { chain: GetChainResponse })
         name="Running cycles"
         columns={["Cycle", "Stage", "Until block", "Staked voters", "Bids", "Disputes"]}
         none="No cycle is running."
-        rows={[...cycles].reverse().map((cycle) => [
-          link(cycle.number),
-          named(Stage, cycle.stage),
-          ...[cycle.deadline, cycle.rows, cycle.bids, cycle.disputes].map(number),
-        ])}
+        rows={[...cycles]
+          .reverse()
+          .map((cycle) => [
+            link(cycle.number),
+            named(Stage, cycle.stage),
+            ...[cycle.deadline, cycle.rows, cycle.bids, cycle.disputes].map(number),
+          ])}
       />
       {ended.length > 0 && (
         <p class="buttons">

@@ -67,7 +67,9 @@ function gist({ kinds, votes, items, amount: sent, payments, code }: Activity): 
     sum("lost") > 0n && `${tokens(sum("lost"))} lost`,
     code !== Code.OK && `failed: ${named(Code, code).toLowerCase()}`,
   ];
-  return [kinds.map(spelledOut).join(", ") || "Settlement", ...details.filter((detail) => detail !== false)].join(" · ");
+  return [kinds.map(spelledOut).join(", ") || "Settlement", ...details.filter((detail) => detail !== false)].join(
+    " · ",
+  );
 }
 
 export function Activities({ request }: { request: MessageInitShape<typeof ListActivityRequestSchema> }) {

@@ -49,7 +49,9 @@ function shown(field: DescField, value: unknown): ComponentChildren {
 /** Goes by the descriptors, so that a new kind of message needs nothing here. */
 function Fields({ of }: { of: ReflectMessage }) {
   const fields = of.fields.filter((field) => of.isSet(field) || (field.fieldKind !== "message" && !field.oneof));
-  return <Facts of={Object.fromEntries(fields.map((field) => [spelledOut(field.name), shown(field, of.get(field))]))} />;
+  return (
+    <Facts of={Object.fromEntries(fields.map((field) => [spelledOut(field.name), shown(field, of.get(field))]))} />
+  );
 }
 
 export function TransactionPage({ id }: { id: Uint8Array }) {
@@ -62,7 +64,8 @@ export function TransactionPage({ id }: { id: Uint8Array }) {
             <Facts
               of={{
                 Id: <Hash of={id} />,
-                Outcome: activity.code === Code.OK ? "Succeeded" : `${named(Code, activity.code)}: ${receipt?.detail ?? ""}`,
+                Outcome:
+                  activity.code === Code.OK ? "Succeeded" : `${named(Code, activity.code)}: ${receipt?.detail ?? ""}`,
                 Block: <BlockLink height={activity.height} />,
                 Time: moment(activity.timeMs),
                 Sender: <Address of={activity.sender} />,

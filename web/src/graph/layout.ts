@@ -34,8 +34,16 @@ export function fitted(points: Point[], box: Box): Point[] {
     const scale = Math.min(length / spread, 3);
     return (value: number) => start + length / 2 + (value - least - spread / 2) * scale;
   };
-  const across = along(points.map(({ x }) => x), box.x, box.width);
-  const down = along(points.map(({ y }) => y), box.y, box.height);
+  const across = along(
+    points.map(({ x }) => x),
+    box.x,
+    box.width,
+  );
+  const down = along(
+    points.map(({ y }) => y),
+    box.y,
+    box.height,
+  );
   return points.map(({ x, y }) => ({ x: across(x), y: down(y) }));
 }
 

@@ -39,7 +39,10 @@ function useViewport() {
     if (!element) return undefined;
     const observer = new ResizeObserver(() => {
       const { clientWidth: width, clientHeight: height } = element;
-      zooming.translateExtent([[0, 0], [width, height]]);
+      zooming.translateExtent([
+        [0, 0],
+        [width, height],
+      ]);
       setSize({ width, height });
     });
     observer.observe(element);
@@ -63,7 +66,10 @@ export function Picture({ vertices, edges, chosen, choose }: PictureProps) {
   places.current = useMemo(() => layOut(keys, edges, places.current), [shape]);
 
   const room = { x: margin, y: margin, width: size.width - 2 * margin, height: size.height - 2 * margin };
-  const homes = fitted(keys.map((key) => places.current.get(key) ?? { x: 0, y: 0 }), room);
+  const homes = fitted(
+    keys.map((key) => places.current.get(key) ?? { x: 0, y: 0 }),
+    room,
+  );
   const nodes = vertices.map((vertex, index) => {
     const home = homes[index] ?? { x: 0, y: 0 };
     const own = edges.filter(({ source, target }) => source === index || target === index);
@@ -81,7 +87,12 @@ export function Picture({ vertices, edges, chosen, choose }: PictureProps) {
       const left = Math.max(4, Math.min(x - width / 2, size.width - width - 4));
       return { key, text, width, height: 17, x: left, y: y + radius + 1 };
     });
-  const discs = nodes.map(({ x, y, radius }) => ({ x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius }));
+  const discs = nodes.map(({ x, y, radius }) => ({
+    x: x - radius,
+    y: y - radius,
+    width: 2 * radius,
+    height: 2 * radius,
+  }));
 
   return (
     <div class="card picture">

@@ -43,8 +43,8 @@ function Safekeeping({ of }: { of: Account }) {
   return (
     <Section title="Address and recovery">
       <p>
-        Others can send tokens to <code class="whole">{addressText(of.address)}</code>. Everything that this address does
-        is on <a href={paths.account(of.address)}>its public page</a>.
+        Others can send tokens to <code class="whole">{addressText(of.address)}</code>. Everything that this address
+        does is on <a href={paths.account(of.address)}>its public page</a>.
       </p>
       <p class="buttons">
         <button onClick={() => setDialog("phrase")}>Show recovery phrase</button>
@@ -87,7 +87,9 @@ function OwnAccount({ of }: { of: Account }) {
                 <span class="note">This is a test network, so its tokens are free and worth nothing.</span>
               </div>
             )}
-            {chain && <Staking address={address} chain={chain} sponsor={sponsor} votes={holdings?.votesThisCycle ?? 0} />}
+            {chain && (
+              <Staking address={address} chain={chain} sponsor={sponsor} votes={holdings?.votesThisCycle ?? 0} />
+            )}
             {!!holdings?.account?.stake?.amount && (
               <div class="buttons">
                 <ActionButton work={withdraw}>Withdraw stake</ActionButton>

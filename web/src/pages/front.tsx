@@ -72,15 +72,21 @@ export function FrontPage() {
       </header>
       <div class="with-aside">
         <div>
-          <Tabs label="Order" parameter="order" tabs={Object.fromEntries(orders.map((each) => [each.tab, each.name]))} />
-          {ranked && <Tabs label="Period" parameter="period" tabs={{ "": "All time", week: "Past week", day: "Past day" }} />}
+          <Tabs
+            label="Order"
+            parameter="order"
+            tabs={Object.fromEntries(orders.map((each) => [each.tab, each.name]))}
+          />
+          {ranked && (
+            <Tabs label="Period" parameter="period" tabs={{ "": "All time", week: "Past week", day: "Past day" }} />
+          )}
           <div key={tab + period}>{days ? <RecentStories of={order} days={days} /> : <Stories of={order} />}</div>
         </div>
         <aside aria-label="About Crosscheck">
           <h2>How to read Crosscheck</h2>
           <p>
-            Nobody votes a story up or down here. People vote on how two stories bear on each other, so disputing a story
-            only puts more evidence beside it.
+            Nobody votes a story up or down here. People vote on how two stories bear on each other, so disputing a
+            story only puts more evidence beside it.
           </p>
           <dl class="guide">
             {guide.map(([verdict, meaning]) => (

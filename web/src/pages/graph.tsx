@@ -15,7 +15,10 @@ function Graph({ graph: { nodes, edges, truncated } }: { graph: GetGraphResponse
   const [chosenKey, choose] = useState("");
   const items = nodes.flatMap(({ story }) => story?.item ?? []);
   const vertices = items.map(({ id, title }) => ({ key: itemText(id), title }));
-  const chosen = Math.max(0, vertices.findIndex(({ key }) => key === chosenKey));
+  const chosen = Math.max(
+    0,
+    vertices.findIndex(({ key }) => key === chosenKey),
+  );
   const item = items[chosen];
   if (!item || edges.length === 0) {
     return (
@@ -73,7 +76,9 @@ export function GraphPage({ centre }: { centre?: Uint8Array }) {
     <Answer to={useQuery(Reader.method.getGraph, { item: centre })} about="story">
       {(graph) => (
         <>
-          <Heading title="How the stories connect">Each dot is a story. Choose one to see what it is linked to.</Heading>
+          <Heading title="How the stories connect">
+            Each dot is a story. Choose one to see what it is linked to.
+          </Heading>
           <Graph graph={graph} />
         </>
       )}

@@ -90,7 +90,9 @@ export function QueuePage() {
   };
   return (
     <div class="narrow">
-      <Heading title="Pairs that need your vote">Judge for yourself first. You see how others voted afterwards.</Heading>
+      <Heading title="Pairs that need your vote">
+        Judge for yourself first. You see how others voted afterwards.
+      </Heading>
       {question ? (
         <Turn key={question.key} question={question} focused={passed.length > 0} next={next} />
       ) : (

@@ -25,13 +25,16 @@ function StakeStatus({ address, chain, sponsor, cycle }: StakingProps & { cycle:
   if (!participant?.commitment.length || !sponsor) return null;
   const stake = `Your stake in round ${number(cycle.number)}`;
   if (participant.revealed) {
-    const outcome = participant.row === undefined ? "It earns nothing, as you cast too few new votes." : "Grading is next.";
+    const outcome =
+      participant.row === undefined ? "It earns nothing, as you cast too few new votes." : "Grading is next.";
     return <p class="status">{`${stake} is revealed and locked. ${outcome}`}</p>;
   }
   const voting = cycle.stage === Stage.VOTING;
   const held = sponsor.heldCycles.includes(cycle.number);
   if (held && voting) {
-    return <p class="status">{stake} is sealed. This server reveals it when voting closes, so you can close the page.</p>;
+    return (
+      <p class="status">{stake} is sealed. This server reveals it when voting closes, so you can close the page.</p>
+    );
   }
   if (voting && !sponsor.takesOpenings) {
     const windowMs = (cycle.parameters?.revealBlocks ?? 0) * (chain.parameters?.blockIntervalMs ?? 0);
@@ -82,9 +85,9 @@ export function Staking({ votes, ...props }: StakingProps & { votes: number }) {
       </div>
       <Form submit="Place stake" work={place}>
         <p>
-          A stake gives your votes their full weight, and earns up to {percent((voting.parameters?.maxYield ?? 0) / 1e6)}{" "}
-          in a round if they are consistent. A poor grade earns less, but never costs you the stake. Place it again each
-          round; the same tokens are reused.
+          A stake gives your votes their full weight, and earns up to{" "}
+          {percent((voting.parameters?.maxYield ?? 0) / 1e6)} in a round if they are consistent. A poor grade earns
+          less, but never costs you the stake. Place it again each round; the same tokens are reused.
         </p>
         <Field label="Stake" hint="From 1 to 5 tokens.">
           <input name="amount" type="number" min={1} max={5} step={0.01} defaultValue="5" required />

@@ -78,7 +78,8 @@ export function Findings({ of: { tally, byViewpoint, verdict, reason } }: { of: 
         <tbody>
           <TallyRow name="Everyone" tally={tally} />
           {byViewpoint.map(
-            (part, viewpoint) => votesIn(part) > 0 && <TallyRow key={viewpoint} name={viewpointName(viewpoint)} tally={part} />,
+            (part, viewpoint) =>
+              votesIn(part) > 0 && <TallyRow key={viewpoint} name={viewpointName(viewpoint)} tally={part} />,
           )}
         </tbody>
       </table>

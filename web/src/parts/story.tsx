@@ -40,7 +40,9 @@ export function Byline({ item, children }: { item: Posting; children?: Component
 export function Bar({ parts }: { parts: Record<string, number> }) {
   return (
     <span class="bar" aria-hidden="true">
-      {Object.entries(parts).map(([kind, size]) => size > 0 && <i key={kind} class={kind} style={{ flexGrow: size }} />)}
+      {Object.entries(parts).map(
+        ([kind, size]) => size > 0 && <i key={kind} class={kind} style={{ flexGrow: size }} />,
+      )}
     </span>
   );
 }
@@ -98,7 +100,15 @@ export function StoryList({ stories }: { stories: Story[] }) {
 }
 
 /** One of two stories that are shown together. `sealed` leaves out the link to its page, which has the votes. */
-export function StoryCard({ item, sealed, children }: { item?: Posting; sealed?: boolean; children?: ComponentChildren }) {
+export function StoryCard({
+  item,
+  sealed,
+  children,
+}: {
+  item?: Posting;
+  sealed?: boolean;
+  children?: ComponentChildren;
+}) {
   return item ? (
     <article class="card story">
       <h2>{sealed ? <bdi>{item.title}</bdi> : <Title item={item} />}</h2>

@@ -62,5 +62,7 @@ export function Votes({ address, voter }: { address: Uint8Array; voter: GetVoter
 }
 
 function LaterVotes({ address, cursor }: { address: Uint8Array; cursor: string }) {
-  return <Answer to={useVoter(address, undefined, cursor)}>{(voter) => <Votes address={address} voter={voter} />}</Answer>;
+  return (
+    <Answer to={useVoter(address, undefined, cursor)}>{(voter) => <Votes address={address} voter={voter} />}</Answer>
+  );
 }

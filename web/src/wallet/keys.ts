@@ -19,7 +19,11 @@ export function generatePhrase(): string {
 
 /** Takes a phrase as people paste it: numbered, in capitals or over several lines. */
 export function tidyPhrase(pasted: string): string {
-  const words = pasted.normalize("NFKD").toLowerCase().match(/[a-z]+/g) ?? [];
+  const words =
+    pasted
+      .normalize("NFKD")
+      .toLowerCase()
+      .match(/[a-z]+/g) ?? [];
   const unknown = words.findIndex((word) => !wordlist.includes(word));
   if (unknown >= 0) throw new Problem(`Word ${unknown + 1} is not a recovery word. Check its spelling.`);
   if (![12, 15, 18, 21, 24].includes(words.length)) {
