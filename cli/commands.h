@@ -10,6 +10,7 @@ void add_node_command(Command program);
 void add_demo_command(Command program);
 void add_service_commands(Command program);
 void add_devnet_command(Command program);
+void add_peer_commands(Command program);
 void add_load_command(Command program);
 void add_chain_commands(Command program);
 void add_key_commands(Command program);

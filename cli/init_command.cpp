@@ -11,6 +11,7 @@ struct InitOptions : HomeOptions {
   std::string preset = "devnet";
   std::filesystem::path genesis_file;
   std::vector<std::string> peers;
+  std::vector<std::string> seeds;
   std::string listen = node::Config().peers.listen.text();
   std::string grpc = node::Config().api.grpc.text();
   std::string http = node::Config().api.http.text();
@@ -39,10 +40,13 @@ Result<node::Config> config_from(const InitOptions& options) {
     if (!parsed) return reject(Code::malformed, "{}: {}", name, parsed.error().detail);
     *endpoint = *parsed;
   }
-  for (const std::string& text : options.peers) {
-    const auto peer = node::NamedPeer::parse(text);
-    if (!peer) return reject(Code::malformed, "--peer: {}", peer.error().detail);
-    config.peers.persistent.push_back(*peer);
+  for (const auto& [name, texts, list] : {std::tuple{"--peer", options.peers, &config.peers.persistent},
+                                          {"--seed", options.seeds, &config.peers.seeds}}) {
+    for (const std::string& text : texts) {
+      const auto peer = node::NamedPeer::parse(text);
+      if (!peer) return reject(Code::malformed, "{}: {}", name, peer.error().detail);
+      list->push_back(*peer);
+    }
   }
   return config;
 }
@@ -82,7 +86,9 @@ Result<Report> follow_chain(const InitOptions& options, const node::Config& conf
   const auto genesis = node::read_genesis_file(options.genesis_file);
   CROSSCHECK_TRY(genesis);
   CROSSCHECK_TRY(contracts::genesis_state(*genesis));
-  if (config.peers.persistent.empty()) progress("With no --peer, this node gets blocks only from nodes that call it");
+  if (config.peers.persistent.empty() && config.peers.seeds.empty()) {
+    progress("With no --peer or --seed, this node gets blocks only from nodes that call it");
+  }
   const NodeKey key;
   CROSSCHECK_TRY(node::write_secret_file(options.home.node_key_file(), key.seed));
   CROSSCHECK_TRY(node::write_config(options.home, config));
@@ -110,6 +116,7 @@ void add_init_command(Command program) {
       .value_name("FILE")
       .excludes(preset);
   command.option("--peer", options.peers, "A node to stay connected to").value_name("NODE_ID@HOST:PORT");
+  command.option("--seed", options.seeds, "A node to ask for others' addresses").value_name("NODE_ID@HOST:PORT");
   command.option("--listen", options.listen, "Where peers reach this node").value_name("HOST:PORT");
   command.option("--grpc", options.grpc, "Where it serves gRPC").value_name("HOST:PORT");
   command.option("--http", options.http, "Where it serves JSON").value_name("HOST:PORT");

@@ -11,6 +11,7 @@ void add_all_commands(const Command& program) {
   add_demo_command(running);
   add_devnet_command(running);
   add_service_commands(running);
+  add_peer_commands(running);
   add_load_command(running);
 
   const Command using_it = program.under("Using it");

@@ -5,6 +5,8 @@
 #include "node/api/api_server.h"
 #include "node/config.h"
 #include "node/exchange/exchange.h"
+#include "node/peers/routes.h"
+#include "node/peers/settings.h"
 #include "node/repair/health.h"
 #include "node/runtime/disk_file.h"
 #include "node/runtime/replica_runner.h"
@@ -32,16 +34,9 @@ Result<NodeSettings> read_node_settings(const Home& home) {
   CROSSCHECK_TRY(genesis);
   const auto signing_key = read_signing_key(home);
   CROSSCHECK_TRY(signing_key);
-  const auto node_key = read_secret_file(home.node_key_file());
-  CROSSCHECK_TRY(node_key);
-  const auto secret = p2p::NodeSecret::parse(*node_key);
-  if (!secret) return reject(Code::file_error, "{} must hold 32 bytes, as hex", home.node_key_file().string());
-
-  p2p::TransportSettings transport{genesis->chain_id(), *secret, config->peers.listen.host, config->peers.listen.port};
-  for (const NamedPeer& peer : config->peers.persistent) {
-    transport.persistent.push_back({p2p::NodeId::of(peer.node_id), peer.endpoint.host, peer.endpoint.port});
-  }
-  return NodeSettings{std::move(*config), std::move(*genesis), std::move(transport), *signing_key};
+  auto transport = transport_settings(home, *config, genesis->chain_id());
+  CROSSCHECK_TRY(transport);
+  return NodeSettings{std::move(*config), std::move(*genesis), std::move(*transport), *signing_key};
 }
 
 class RunningNode final : public Node, private p2p::TransportListener {
@@ -100,6 +95,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   Routes routes([[maybe_unused]] const NodeSettings& settings) {
     Routes routes;
     add_site(routes);
+    add_peer_routes(routes, *transport_);
     return routes;
   }
 

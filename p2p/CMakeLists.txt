@@ -1,1 +1,1 @@
-crosscheck_library(p2p LINKS core OpenSSL::SSL spdlog::spdlog)
+crosscheck_library(p2p LINKS core Boost::url OpenSSL::SSL spdlog::spdlog)

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
-
-#include "p2p/network.h"
+#include "p2p/rate_limit.h"
 
 namespace crosscheck::p2p {
 
@@ -14,18 +12,11 @@ class Allowance {
   /// What an answer costs beside its bytes.
   static constexpr size_t answer_overhead_bytes = 4096;
 
-  bool remains(Time now) const { return repaid_ < now + std::chrono::seconds(1); }
-
-  void spend(size_t size_bytes, Time now) {
-    const Precise cost = Precise(std::chrono::seconds(size_bytes + answer_overhead_bytes)) / bytes_per_second;
-    repaid_ = std::max<Precise>(repaid_, now) + cost;
-  }
+  bool remains(Time now) const { return rate_.remains(now); }
+  void spend(size_t size_bytes, Time now) { rate_.spend(size_bytes + answer_overhead_bytes, now); }
 
  private:
-  using Precise = std::chrono::microseconds;
-
-  /// When the rate will have made up for all that was sent.
-  Precise repaid_{0};
+  RateLimit<bytes_per_second, bytes_per_second> rate_;
 };
 
 }  // namespace crosscheck::p2p

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "p2p/links.h"
+
 namespace crosscheck::p2p {
 
 bool Outbox::push(Channel channel, SharedBytes message) {
@@ -45,6 +47,9 @@ Result<std::vector<Inbox::Message>> Inbox::feed(ByteView bytes) {
       return reject(Code::malformed, "it sent a malformed frame");
     }
     const auto channel = static_cast<Channel>(number);
+    if (is_visit_ && length > 0 && !is_open_to_visits(channel)) {
+      return reject(Code::not_allowed, "it used a peer's channel on a visit");
+    }
     Bytes& partial = partial_.at(number);
     if (partial.size() + length > max_message_bytes(channel)) {
       return reject(Code::oversized, "it sent a message of over {} bytes", max_message_bytes(channel));

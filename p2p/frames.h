@@ -47,8 +47,11 @@ class Inbox {
 
   /// Takes the next bytes of the stream and gives the messages that they complete. An error ends the stream.
   Result<std::vector<Message>> feed(ByteView bytes);
+  /// From now on only the channels of a visit may carry anything.
+  void confine_to_visit() { is_visit_ = true; }
 
  private:
+  bool is_visit_ = false;
   Bytes unread_;
   std::array<Bytes, channel_count> partial_;
 };

@@ -20,7 +20,6 @@ inline constexpr size_t channel_count = 7;
 constexpr size_t max_message_bytes(Channel channel) {
   constexpr size_t mebibyte = size_t{1} << 20;
   if (channel == Channel::discovery) return 4096;
-  if (channel == Channel::credibility) return mebibyte / 4;
   if (channel == Channel::consensus || channel == Channel::blocks || channel == Channel::snapshot) return 32 * mebibyte;
   return 4 * mebibyte;
 }

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "contracts/views.h"
+#include "node/replica/wire.h"
+#include "p2p/frames.h"
 
 namespace crosscheck::node {
 namespace {
@@ -13,6 +15,9 @@ constexpr int max_documents_per_posting = 64;
 /// A full posting or chunk, with room to spare.
 constexpr size_t max_exchange_message_bytes = size_t{1} << 20U;
 constexpr size_t max_postings_in_inbox = 256;
+constexpr size_t max_waiting_bytes = size_t{8} << 20U;
+/// A posting has a signature to check.
+constexpr size_t posting_cost_bytes = size_t{16} * 1024;
 
 static_assert(chunk_window * max_exchange_message_bytes <= 2 * p2p::max_message_bytes(p2p::Channel::exchange),
               "the answers to a full request fit a peer's queue");
@@ -64,27 +69,49 @@ Exchange::Exchange(Store& store, p2p::Network& network, Submitter& submitter)
 
 void Exchange::peer_up(p2p::PeerId peer, p2p::Time now) {
   const std::scoped_lock lock(mutex_);
-  peers_.insert(peer);
+  peers_.try_emplace(peer);
   factor_fetcher_.peer_up(peer, now);
   document_fetcher_.peer_up(peer, now);
 }
 
 void Exchange::peer_down(p2p::PeerId peer, p2p::Time /*now*/) {
   const std::scoped_lock lock(mutex_);
+  forget(peer);
+}
+
+void Exchange::forget(p2p::PeerId peer) {
   peers_.erase(peer);
   factor_fetcher_.peer_down(peer);
   document_fetcher_.peer_down(peer);
 }
 
 void Exchange::receive(p2p::PeerId peer, ByteView message, p2p::Time now) {
-  if (const Verdict verdict = handle(peer, message, now); !verdict) {
-    peer_down(peer, now);
-    network_->disconnect(peer, verdict.error().detail);
+  const std::scoped_lock lock(mutex_);
+  const auto found = peers_.find(peer);
+  if (found == peers_.end() || found->second.waiting_bytes >= max_waiting_bytes) return;
+  found->second.waiting.emplace_back(message);
+  found->second.waiting_bytes += message.size() + p2p::message_overhead_bytes;
+  handle_waiting(peer, now);
+}
+
+void Exchange::handle_waiting(p2p::PeerId id, p2p::Time now) {
+  Peer& peer = peers_.at(id);
+  while (!peer.waiting.empty() && peer.allowance.remains(now)) {
+    const Bytes message = std::move(peer.waiting.front());
+    peer.waiting.pop_front();
+    peer.waiting_bytes -= message.size() + p2p::message_overhead_bytes;
+    const auto cost_bytes = handle(id, message, now);
+    if (!cost_bytes) {
+      forget(id);
+      return network_->disconnect(id, cost_bytes.error().detail);
+    }
+    peer.allowance.spend(std::max(*cost_bytes, message.size()), now);
   }
 }
 
 void Exchange::tick(p2p::Time now) {
   const std::scoped_lock lock(mutex_);
+  for (auto next = peers_.begin(); next != peers_.end();) handle_waiting((next++)->first, now);
   keep_accepted_postings();
   factor_fetcher_.tick(now);
   document_fetcher_.tick(now);
@@ -114,7 +141,7 @@ void Exchange::publish(const Posting& posting) {
       posted.add_documents(*next->second);
     }
     const auto bytes = std::make_shared<const Bytes>(message.SerializeAsString());
-    for (const p2p::PeerId peer : peers_) network_->send(peer, p2p::Channel::exchange, bytes);
+    for (const p2p::PeerId peer : std::views::keys(peers_)) network_->send(peer, p2p::Channel::exchange, bytes);
   }
 }
 
@@ -138,15 +165,14 @@ Result<v1::FactorChunk> Exchange::find_chunk(ByteView root, uint32_t rows, uint3
   return factors_.find(root, rows, index);
 }
 
-Verdict Exchange::handle(p2p::PeerId peer, ByteView bytes, p2p::Time now) {
+Result<size_t> Exchange::handle(p2p::PeerId peer, ByteView bytes, p2p::Time now) {
   if (bytes.size() > max_exchange_message_bytes) return reject(Code::oversized, "an exchange message is over 1 MiB");
   v1::ExchangeMessage message;
-  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    return reject(Code::malformed, "an exchange message does not decode");
+  if (!parse_from_peer(bytes, message)) return reject(Code::malformed, "an exchange message does not decode");
+  if (message.has_posted()) {
+    CROSSCHECK_TRY(receive_posting(message.posted()));
+    return posting_cost_bytes + bytes.size() + message.posted().documents_size() * Fetcher::key_cost_bytes;
   }
-  const std::scoped_lock lock(mutex_);
-  if (!peers_.contains(peer)) return {};
-  if (message.has_posted()) return receive_posting(message.posted());
   if (message.cargo() == v1::CARGO_DOCUMENT) return document_fetcher_.receive(peer, message, now);
   if (message.cargo() == v1::CARGO_FACTOR_CHUNK) return factor_fetcher_.receive(peer, message, now);
   return reject(Code::malformed, "an exchange message names no known cargo");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <mutex>
 
 #include "node/exchange/document_shelf.h"
@@ -7,6 +8,7 @@
 #include "node/exchange/fetcher.h"
 #include "node/peer_service.h"
 #include "node/submitter.h"
+#include "p2p/allowance.h"
 
 namespace crosscheck::node {
 
@@ -27,6 +29,9 @@ struct Posting {
 ///
 /// The node that is handed a posting sends it to its own peers at once, so that its documents outlive that node. Every
 /// other node fetches them when the items reach the chain.
+///
+/// Past its allowance a peer's messages wait, and are not dropped at once: an honest peer on a fast link would take
+/// each lost request for a silent holder.
 class Exchange final : public PeerService {
  public:
   Exchange(Store& store, p2p::Network& network, Submitter& submitter);
@@ -51,7 +56,16 @@ class Exchange final : public PeerService {
   /// Peers' postings while the mempool judges their transactions. Its answers may outlive the exchange.
   struct Inbox;
 
-  Verdict handle(p2p::PeerId peer, ByteView bytes, p2p::Time now);
+  struct Peer {
+    p2p::Allowance allowance;
+    std::deque<Bytes> waiting;
+    size_t waiting_bytes = 0;
+  };
+
+  void handle_waiting(p2p::PeerId id, p2p::Time now);
+  /// Gives the work that it took.
+  Result<size_t> handle(p2p::PeerId peer, ByteView bytes, p2p::Time now);
+  void forget(p2p::PeerId peer);
   Verdict receive_posting(const v1::PostedDocuments& posted);
   void keep_accepted_postings();
   void keep(const Documents& documents, Height expiry);
@@ -64,7 +78,7 @@ class Exchange final : public PeerService {
   std::shared_ptr<Inbox> inbox_;
 
   std::mutex mutex_;
-  std::set<p2p::PeerId> peers_;
+  std::map<p2p::PeerId, Peer> peers_;
   std::optional<Height> matrices_height_;
   DocumentShelf documents_;
   FactorShelf factors_;

@@ -15,13 +15,22 @@ void Fetcher::peer_down(p2p::PeerId peer) {
   planner_.peer_down(peer);
 }
 
-Verdict Fetcher::receive(p2p::PeerId peer, const v1::ExchangeMessage& message, p2p::Time now) {
-  if (message.has_inquiry()) return answer_inquiry(peer, message.inquiry());
-  if (message.has_request()) return serve_request(peer, message.request());
+Result<size_t> Fetcher::receive(p2p::PeerId peer, const v1::ExchangeMessage& message, p2p::Time now) {
+  const size_t list_bytes = message.inquiry().size() + message.offer().size() + message.request().size();
+  const size_t cost_bytes = list_bytes / shelf_->key_bytes() * key_cost_bytes + message.delivery().content().size();
+  if (message.has_request()) {
+    const auto served_bytes = serve_request(peer, message.request());
+    CROSSCHECK_TRY(served_bytes);
+    return cost_bytes + *served_bytes;
+  }
+  if (message.has_inquiry()) {
+    CROSSCHECK_TRY(answer_inquiry(peer, message.inquiry()));
+    return cost_bytes;
+  }
   CROSSCHECK_TRY(message.has_offer() ? note_offer(peer, message.offer())
                                      : take_delivery(peer, message.delivery(), now));
   request_what_is_due(now);
-  return {};
+  return cost_bytes;
 }
 
 void Fetcher::tick(p2p::Time now) {
@@ -67,16 +76,18 @@ Verdict Fetcher::note_offer(p2p::PeerId peer, ByteView list) {
   return {};
 }
 
-Verdict Fetcher::serve_request(p2p::PeerId peer, ByteView list) {
+Result<size_t> Fetcher::serve_request(p2p::PeerId peer, ByteView list) {
   const auto keys = split_keys(list, window_);
   CROSSCHECK_TRY(keys);
+  size_t served_bytes = 0;
   for (const Bytes& key : *keys) {
     v1::ExchangeMessage message;
     message.mutable_delivery()->set_key(key);
     message.mutable_delivery()->set_content(shelf_->content(key).value_or(""));
+    served_bytes += message.delivery().content().size();
     send({peer}, std::move(message));
   }
-  return {};
+  return served_bytes;
 }
 
 Verdict Fetcher::take_delivery(p2p::PeerId peer, const v1::Delivery& delivery, p2p::Time now) {

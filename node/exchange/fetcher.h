@@ -14,6 +14,8 @@ namespace crosscheck::node {
 class Fetcher {
  public:
   static constexpr size_t max_listed_keys = 4096;
+  /// A key may take a read of the store.
+  static constexpr size_t key_cost_bytes = 1024;
 
   /// `window` is how many keys a peer may be asked for at once. It is the same on every node.
   Fetcher(v1::Cargo cargo, Shelf& shelf, p2p::Network& network, size_t window)
@@ -21,8 +23,9 @@ class Fetcher {
 
   void peer_up(p2p::PeerId peer, p2p::Time now);
   void peer_down(p2p::PeerId peer);
-  /// An error means that the peer broke the protocol.
-  Verdict receive(p2p::PeerId peer, const v1::ExchangeMessage& message, p2p::Time now);
+  /// Gives the work that the message caused, as an Allowance counts it. An error means that the peer broke the
+  /// protocol.
+  Result<size_t> receive(p2p::PeerId peer, const v1::ExchangeMessage& message, p2p::Time now);
   void tick(p2p::Time now);
 
   void now_lacking(std::span<const Bytes> keys);
@@ -35,7 +38,8 @@ class Fetcher {
   Result<std::vector<Bytes>> split_keys(ByteView list, size_t most) const;
   Verdict answer_inquiry(p2p::PeerId peer, ByteView list);
   Verdict note_offer(p2p::PeerId peer, ByteView list);
-  Verdict serve_request(p2p::PeerId peer, ByteView list);
+  /// Gives the bytes served.
+  Result<size_t> serve_request(p2p::PeerId peer, ByteView list);
   Verdict take_delivery(p2p::PeerId peer, const v1::Delivery& delivery, p2p::Time now);
   void request_what_is_due(p2p::Time now);
 

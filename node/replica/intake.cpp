@@ -43,7 +43,8 @@ void Intake::from_client(std::vector<v1::Transaction> transactions, Submitter::D
   signatures_->check(std::move(unchecked), Origin::client, std::move(finish));
 }
 
-void Intake::from_peer(p2p::PeerId peer, std::vector<Arrival> arrivals, Origin origin, std::function<void()> done) {
+void Intake::from_peer(p2p::PeerId peer, std::vector<Arrival> arrivals, Origin origin,
+                       std::function<void(Refusals)> done) {
   std::vector<v1::Transaction> unchecked;
   std::vector<Hash> leaves;
   for (Arrival& arrival : arrivals) {
@@ -53,16 +54,21 @@ void Intake::from_peer(p2p::PeerId peer, std::vector<Arrival> arrivals, Origin o
   }
   auto finish = [this, peer, origin, leaves = std::move(leaves),
                  done = std::move(done)](const SignaturePool::Checked& checked) {
+    Refusals refusals;
     for (size_t index = 0; index < checked.size(); ++index) {
       checking_.erase(leaves[index]);
-      if (!checked[index]) continue;
+      if (!checked[index]) {
+        ++refusals.invalid;
+        continue;
+      }
       const SharedTransaction& transaction = *checked[index];
       listener_->checked(leaves[index], transaction);
       // A refusal is no fault of the peer's: its mempool and its height may differ from this node's.
-      if (origin != Origin::final_block && !chain_->has_included(transaction->id()))
-        std::ignore = admit(transaction, peer);
+      if (origin != Origin::final_block && !chain_->has_included(transaction->id()) && !admit(transaction, peer)) {
+        ++refusals.unwanted;
+      }
     }
-    if (done) done();
+    if (done) done(refusals);
   };
   signatures_->check(std::move(unchecked), origin, std::move(finish));
 }

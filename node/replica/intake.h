@@ -31,12 +31,20 @@ class Intake {
     Hash leaf;
   };
 
+  /// How many of a peer's transactions were checked in vain.
+  struct Refusals {
+    /// No node could have admitted these.
+    size_t invalid = 0;
+    size_t unwanted = 0;
+  };
+
   Intake(const Chain& chain, Mempool& mempool, SignaturePool& signatures, Listener& listener)
       : chain_(&chain), mempool_(&mempool), signatures_(&signatures), listener_(&listener) {}
 
   void from_client(std::vector<v1::Transaction> transactions, Submitter::Done done);
   /// Calls `done`, if any, once all of them have been dealt with. A final block's stay out of the mempool.
-  void from_peer(p2p::PeerId peer, std::vector<Arrival> arrivals, Origin origin, std::function<void()> done = {});
+  void from_peer(p2p::PeerId peer, std::vector<Arrival> arrivals, Origin origin,
+                 std::function<void(Refusals)> done = {});
 
   /// Offers the mempool again the evidence that the last block left out.
   void renew_evidence();

@@ -19,7 +19,7 @@ Replica::Replica(Environment environment, int64_t genesis_time_ms, MempoolLimits
       chain_(*environment_.store, genesis_time_ms),
       mempool_(limits),
       intake_(chain_, mempool_, *environment_.signatures, *this),
-      gossip_(*environment_.network, mempool_, intake_),
+      gossip_(*environment_.clock, *environment_.network, mempool_, intake_),
       relay_(*environment_.network),
       catch_up_(*environment_.network, chain_, mempool_, intake_),
       log_(*environment_.log) {

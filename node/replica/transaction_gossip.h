@@ -1,18 +1,23 @@
 #pragma once
 
-#include <set>
+#include <deque>
+#include <map>
 
 #include "crosscheck/v1/peer.pb.h"
 #include "node/replica/intake.h"
+#include "p2p/allowance.h"
 #include "p2p/gossip.h"
 
 namespace crosscheck::node {
 
 /// Spreads the mempool: announces ids in batches, asks for the bodies that p2p::Gossip picks, and answers such
 /// requests.
+///
+/// A peer may drop an announcement, or refuse a body that it could take a block later. So whatever stays in the mempool
+/// is announced again, in turn and at a bounded rate.
 class TransactionGossip {
  public:
-  TransactionGossip(p2p::Network& network, const Mempool& mempool, Intake& intake);
+  TransactionGossip(const Clock& clock, p2p::Network& network, const Mempool& mempool, Intake& intake);
 
   void peer_up(p2p::PeerId peer, Height height);
   void peer_down(p2p::PeerId peer);
@@ -31,15 +36,29 @@ class TransactionGossip {
     std::optional<p2p::PeerId> source;
   };
 
+  struct Announced {
+    TransactionId id;
+    p2p::Time due_again;
+  };
+
+  /// False if the peer's allowance is spent.
+  bool has_allowance(p2p::PeerId peer) const;
+  void spend(p2p::PeerId peer, size_t cost_bytes);
+  void announce_fresh(p2p::Time now, Height height);
+  void announce_again(p2p::Time now, Height height);
   void send_announcements(p2p::PeerId peer, Height height, std::span<const TransactionId> ids);
 
+  const Clock* clock_;
   p2p::Network* network_;
   const Mempool* mempool_;
   Intake* intake_;
   p2p::Gossip gossip_;
-  std::set<p2p::PeerId> peers_;
+  std::map<p2p::PeerId, p2p::Allowance> peers_;
   std::vector<Fresh> fresh_;
   p2p::Time next_announcement_{0};
+  /// Oldest first.
+  std::deque<Announced> announced_;
+  p2p::Time next_repeat_{0};
 };
 
 }  // namespace crosscheck::node

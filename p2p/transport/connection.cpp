@@ -1,33 +1,38 @@
 #include "p2p/transport/connection.h"
 
 #include <boost/asio/connect.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/ssl/error.hpp>
 #include <boost/asio/write.hpp>
-
-#include "core/block.h"
-#include "crosscheck/v1/peer.pb.h"
+#include <netinet/tcp.h>
 
 namespace crosscheck::p2p {
 namespace {
 
 constexpr std::chrono::seconds handshake_timeout{10};
+/// The kernel waits ever longer between attempts, so a fresh call gets through sooner once a path is mended.
+constexpr std::chrono::seconds connect_timeout{4};
 constexpr std::chrono::seconds keepalive_interval{3};
 constexpr std::chrono::seconds silence_timeout{15};
 constexpr std::chrono::milliseconds backlog_pause{5};
 constexpr size_t max_backlog_bytes = size_t{16} << 20U;
-constexpr size_t max_hello_bytes = 1024;
-/// An urgent message waits behind this much of a long one at most, beside what the kernel holds.
-constexpr size_t write_batch_bytes = size_t{64} * 1024;
+/// An urgent message waits behind this much of a long one at most, and as much again that the kernel has yet to send.
+constexpr int write_batch_bytes = 64 * 1024;
 
 }  // namespace
 
-Connection::Connection(PeerId id, Socket socket, boost::asio::ssl::context& tls, std::string chain_id,
+IpAddress ip_of(const boost::asio::ip::address& address) {
+  namespace ip = boost::asio::ip;
+  return {(address.is_v4() ? ip::make_address_v6(ip::v4_mapped, address.to_v4()) : address.to_v6()).to_bytes()};
+}
+
+Connection::Connection(PeerId id, Socket socket, boost::asio::ssl::context& tls, Greeting greeting,
                        ConnectionOwner& owner)
     : id_(id),
       stream_(std::move(socket), tls),
       resolver_(stream_.get_executor()),
       pause_(stream_.get_executor()),
-      chain_id_(std::move(chain_id)),
+      greeting_(std::move(greeting)),
       owner_(&owner),
       read_buffer_(max_frame_payload_bytes, '\0') {}
 
@@ -45,18 +50,30 @@ auto Connection::then(Next next) {
 
 void Connection::accept() { shake_hands(); }
 
-void Connection::dial(const NodeId& expected, const std::string& host, uint16_t port) {
+void Connection::dial(const PeerAddress& address) {
   dialled_ = true;
-  node_ = expected;
-  resolver_.async_resolve(host, std::to_string(port), then([this](const auto& addresses) {
-                            boost::asio::async_connect(stream_.next_layer(), addresses,
-                                                       then([this](const auto&) { shake_hands(); }));
-                          }));
+  node_ = address.id;
+  // Names are resolved one at a time, and a plain address should not wait behind them.
+  boost::system::error_code is_name;
+  const auto plain = boost::asio::ip::make_address(address.host, is_name);
+  if (!is_name) return connect({{plain, address.port}});
+  resolver_.async_resolve(address.host, std::to_string(address.port),
+                          then([this](const auto& found) { connect({found.begin(), found.end()}); }));
+}
+
+void Connection::connect(const std::vector<boost::asio::ip::tcp::endpoint>& endpoints) {
+  connect_deadline_ = Clock::now() + connect_timeout;
+  boost::asio::async_connect(stream_.next_layer(), endpoints, then([this](const auto&) { shake_hands(); }));
 }
 
 void Connection::shake_hands() {
+  connect_deadline_ = Clock::time_point::max();
+  Socket& socket = stream_.next_layer();
   boost::system::error_code error;
-  if (stream_.next_layer().set_option(boost::asio::ip::tcp::no_delay(true), error)) return close(error.message());
+  ip_ = ip_of(socket.remote_endpoint(error).address());
+  if (error || socket.set_option(boost::asio::ip::tcp::no_delay(true), error)) return close(error.message());
+  // A kernel without this option only queues more.
+  setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &write_batch_bytes, sizeof write_batch_bytes);
   using Role = boost::asio::ssl::stream_base;
   stream_.async_handshake(dialled_ ? Role::client : Role::server, then([this] { greet(); }));
 }
@@ -66,26 +83,20 @@ void Connection::greet() {
   if (!node) return close("it has no Ed25519 key");
   if (dialled_ && *node != node_) return close(fmt::format("the node at that address has the id {}", node->hex()));
   node_ = *node;
-  v1::PeerHello hello;
-  hello.set_protocol_version(protocol_version);
-  hello.set_chain_id(chain_id_);
-  send(Channel::consensus, std::make_shared<Bytes>(hello.SerializeAsString()));
+  send(Channel::consensus, std::make_shared<Bytes>(greeting_.encode()));
   read();
 }
 
-Verdict Connection::check_hello(ByteView bytes) const {
-  v1::PeerHello hello;
-  if (!hello.ParseFromString(Bytes(bytes))) return reject(Code::malformed, "its greeting is malformed");
-  if (hello.chain_id() != chain_id_) return reject(Code::not_allowed, "it is on the chain {:?}", hello.chain_id());
-  if (hello.protocol_version() != protocol_version) {
-    return reject(Code::not_allowed, "it speaks protocol version {}, and this node {}", hello.protocol_version(),
-                  protocol_version);
-  }
-  return {};
+void Connection::take_greeting(ByteView bytes) {
+  const auto theirs = Greeting::decode(bytes, greeting_.chain_id);
+  if (!theirs) return close(theirs.error().detail);
+  greeted_ = true;
+  if ((dialled_ ? greeting_ : *theirs).is_visit) inbox_.confine_to_visit();
+  owner_->greeted(*this, *theirs);
 }
 
 void Connection::read() {
-  if (backlog_->other_bytes > max_backlog_bytes) {
+  if (backlog_->front() > max_backlog_bytes) {
     // The silence is this node's doing.
     last_read_ = Clock::now();
     pause_.expires_after(backlog_pause);
@@ -101,29 +112,26 @@ void Connection::read() {
 
 void Connection::take(ByteView bytes) {
   auto messages = inbox_.feed(bytes);
-  if (!messages) return close(messages.error().detail);
+  if (!messages) return owner_->broke_protocol(*this, messages.error().detail);
   if (!greeted_ && messages->empty()) {
     ungreeted_bytes_ += bytes.size();
-    if (ungreeted_bytes_ > max_hello_bytes) close("its greeting is too long");
+    if (ungreeted_bytes_ > max_greeting_bytes) close("its greeting is too long");
   }
   for (Inbox::Message& message : *messages) {
     if (closed_) return;
     if (greeted_) {
       deliver(std::move(message));
-    } else if (const Verdict verdict = check_hello(message.bytes); !verdict) {
-      close(verdict.error().detail);
     } else {
-      greeted_ = true;
-      owner_->greeted(*this);
+      take_greeting(message.bytes);
     }
   }
 }
 
 void Connection::deliver(Inbox::Message message) {
-  const bool exchange = message.channel == Channel::exchange;
+  const bool may_drop = message.channel >= Channel::exchange;
   const std::shared_ptr<std::atomic<size_t>> held(backlog_,
-                                                  exchange ? &backlog_->exchange_bytes : &backlog_->other_bytes);
-  if (exchange && *held > max_backlog_bytes) return;
+                                                  &backlog_->at(may_drop ? static_cast<size_t>(message.channel) : 0));
+  if (may_drop && *held > std::max(max_backlog_bytes, 2 * max_message_bytes(message.channel))) return;
   const size_t cost = message.bytes.size() + message_overhead_bytes;
   *held += cost;
   auto bytes = std::make_shared<const Bytes>(std::move(message.bytes));
@@ -147,8 +155,10 @@ void Connection::write() {
 }
 
 void Connection::tend() {
+  if (closed_) return;
   const auto now = Clock::now();
   if (!greeted_) {
+    if (now > connect_deadline_) close("it does not answer");
     if (now - opened_ > handshake_timeout) close("the handshake timed out");
   } else if (now - last_read_ > silence_timeout) {
     close("it went silent");
@@ -161,13 +171,12 @@ void Connection::tend() {
 void Connection::close(const std::string& reason) {
   if (closed_) return;
   closed_ = true;
-  // The owner is about to let go of it.
-  const auto self = shared_from_this();
   boost::system::error_code ignored;
   std::ignore = stream_.next_layer().close(ignored);
   resolver_.cancel();
   pause_.cancel();
-  owner_->closed(*this, reason);
+  boost::asio::post(stream_.get_executor(),
+                    [self = shared_from_this(), reason] { self->owner_->closed(*self, reason); });
 }
 
 }  // namespace crosscheck::p2p

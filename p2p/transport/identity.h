@@ -2,13 +2,11 @@
 
 #include <openssl/types.h>
 
-#include "core/ids.h"
+#include "p2p/address.h"
 
 namespace crosscheck::p2p {
 
-/// The Ed25519 public key that a node is known by.
-using NodeId = FixedBytes<struct NodeIdTag>;
-/// Its private key: any 32 bytes.
+/// A node's Ed25519 private key: any 32 bytes.
 using NodeSecret = FixedBytes<struct NodeSecretTag>;
 
 NodeId node_id_of(const NodeSecret& secret);

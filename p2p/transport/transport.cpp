@@ -4,9 +4,9 @@
 #include <spdlog/spdlog.h>
 
 #include <map>
-#include <ranges>
 #include <thread>
 
+#include "p2p/transport/book_keeper.h"
 #include "p2p/transport/connection.h"
 
 namespace crosscheck::p2p {
@@ -15,178 +15,160 @@ namespace {
 namespace asio = boost::asio;
 using asio::ip::tcp;
 
-constexpr Time tend_interval{100};
-constexpr Time max_redial_wait{5000};
 constexpr size_t max_handshakes = 64;
+constexpr size_t handshakes_from_subnet = 16;
 
-std::string short_name(const NodeId& node) { return node.hex().substr(0, 8); }
+template <class Clock>
+Time time_on() {
+  return std::chrono::duration_cast<Time>(Clock::now().time_since_epoch());
+}
 
-class AsioTransport final : public Transport, private ConnectionOwner {
+class AsioTransport final : public Transport, private ConnectionOwner, private Wires {
  public:
   explicit AsioTransport(TransportSettings settings)
-      : settings_(std::move(settings)), self_(node_id_of(settings_.secret)) {
+      : settings_(std::move(settings)), book_keeper_(settings_.address_book_file) {
     configure_tls(tls_.native_handle(), settings_.secret);
-    for (const PeerAddress& address : settings_.persistent) {
-      if (address.id != self_) redials_.emplace(address.id, Redial{address});
-    }
     const tcp::endpoint endpoint =
         *tcp::resolver(context_).resolve(settings_.listen_host, std::to_string(settings_.listen_port)).begin();
     acceptor_ = tcp::acceptor(context_, endpoint);
     port_ = acceptor_.local_endpoint().port();
+    if (ip_of(endpoint.address()).scope() == Scope::loopback) settings_.overlay.stays_on_loopback = true;
+    if (settings_.public_port == 0) settings_.public_port = port_;
   }
 
   ~AsioTransport() override { stop(); }
 
   void start(TransportListener& listener) override {
-    listener_ = &listener;
-    accept();
+    Wires& wires = *this;
+    overlay_.emplace(node_id_of(settings_.secret), settings_.overlay, wires, listener, load<uint64_t>(random_bytes(8)),
+                     now());
+    book_keeper_.load(*overlay_, now());
     tend();
     thread_ = std::jthread([this] { context_.run(); });
   }
 
   void stop() override {
     context_.stop();
-    thread_ = {};
+    if (!thread_.joinable()) return;
+    thread_.join();
+    book_keeper_.finish(*overlay_, now());
   }
 
   uint16_t port() const override { return port_; }
 
   void send(PeerId peer, Channel channel, SharedBytes message) override {
-    with_connection(peer, [channel, message = std::move(message)](Connection& to) { to.send(channel, message); });
+    asio::post(context_, [this, peer, channel, message = std::move(message)] { write(peer, channel, message); });
   }
 
   void disconnect(PeerId peer, std::string reason) override {
-    with_connection(peer, [reason = std::move(reason)](Connection& connection) { connection.close(reason); });
+    with_overlay([peer, reason = std::move(reason)](Overlay& overlay, Time now) { overlay.blame(peer, reason, now); });
+  }
+
+  void with_overlay(OverlayTask task) override {
+    asio::post(context_, [this, task = std::move(task)] { task(*overlay_, now()); });
   }
 
  private:
-  struct Redial {
-    PeerAddress address;
-    bool dialling = false;
-    Time wait{0};
-    std::chrono::steady_clock::time_point due;
-    /// A failure is logged when it differs from the one before.
-    std::string last_failure;
-  };
+  /// Since 1970, as of the start. It follows no later jump of the date.
+  Time now() const { return time_on<std::chrono::steady_clock>() + clock_offset_; }
 
-  template <class Action>
-  void with_connection(PeerId peer, Action action) {
-    asio::post(context_, [this, peer, action = std::move(action)] {
-      if (const auto found = connections_.find(peer); found != connections_.end()) action(*found->second);
-    });
+  Connection& open(tcp::socket socket, bool is_visit) {
+    const PeerId id{next_id_++};
+    const uint16_t listed_port = settings_.overlay.discovers ? settings_.public_port : 0;
+    ConnectionOwner& owner = *this;
+    return *(connections_[id] = std::make_shared<Connection>(
+                 id, std::move(socket), tls_, Greeting{settings_.chain_id, listed_port, is_visit}, owner));
   }
 
-  std::shared_ptr<Connection> open(tcp::socket socket) {
-    const PeerId id{next_id_++};
-    ConnectionOwner& owner = *this;
-    return connections_[id] = std::make_shared<Connection>(id, std::move(socket), tls_, settings_.chain_id, owner);
+  PeerId dial(const PeerAddress& address, bool is_visit) override {
+    Connection& connection = open(tcp::socket(context_), is_visit);
+    connection.dial(address);
+    return connection.id();
+  }
+
+  void write(PeerId link, Channel channel, SharedBytes message) override {
+    if (const auto found = connections_.find(link); found != connections_.end()) {
+      found->second->send(channel, std::move(message));
+    }
+  }
+
+  void hang_up(PeerId link, const std::string& reason) override {
+    if (const auto found = connections_.find(link); found != connections_.end()) found->second->close(reason);
   }
 
   void accept() {
     accepting_ = true;
-    acceptor_.async_accept([this](const boost::system::error_code& error, tcp::socket socket) {
+    acceptor_.async_accept(caller_, [this](const boost::system::error_code& error, tcp::socket socket) {
       // After an error, such as having no descriptor to spare, tend() tries again.
       accepting_ = false;
       if (error) return;
-      make_room_for_handshake();
-      open(std::move(socket))->accept();
+      if (const IpAddress ip = ip_of(caller_.address()); overlay_->admits(ip, now())) {
+        make_room_for_handshake(ip);
+        open(std::move(socket), false).accept();
+      }
       accept();
     });
   }
 
   /// The oldest gives way, so idle sockets cannot shut out a peer that is quick to shake hands.
-  void make_room_for_handshake() {
-    auto waiting = connections_ | std::views::values | std::views::filter([](const auto& connection) {
-                     return !connection->is_greeted() && !connection->dialled();
-                   });
-    if (std::cmp_greater_equal(std::ranges::distance(waiting), max_handshakes)) {
+  void make_room_for_handshake(const IpAddress& ip) {
+    std::vector<Connection*> waiting;
+    std::vector<Connection*> same_subnet;
+    for (const auto& [id, connection] : connections_) {
+      if (!connection->is_unknown_caller()) continue;
+      waiting.push_back(connection.get());
+      if (share_subnet(connection->ip(), ip)) same_subnet.push_back(connection.get());
+    }
+    if (same_subnet.size() >= handshakes_from_subnet) {
+      same_subnet.front()->close("too many handshakes from its network are under way");
+    } else if (waiting.size() >= max_handshakes) {
       waiting.front()->close("too many handshakes are under way");
     }
   }
 
   void tend() {
-    for (auto next = connections_.begin(); next != connections_.end();) (next++)->second->tend();
+    for (const auto& [id, connection] : connections_) connection->tend();
     if (!accepting_) accept();
-    for (auto& [node, redial] : redials_) {
-      if (redial.dialling || peers_.contains(node) || std::chrono::steady_clock::now() < redial.due) continue;
-      redial.dialling = true;
-      open(tcp::socket(context_))->dial(node, redial.address.host, redial.address.port);
-    }
-    timer_.expires_after(tend_interval);
+    overlay_->tick(now());
+    book_keeper_.tend(*overlay_, now());
+    timer_.expires_after(Overlay::tick_interval);
     timer_.async_wait([this](const boost::system::error_code& error) {
       if (!error) tend();
     });
   }
 
-  void greeted(Connection& connection) override {
-    const NodeId& node = connection.node();
-    if (node == self_) return connection.close("it is this node");
-    if (const auto found = peers_.find(node); found != peers_.end()) {
-      // When two nodes dial each other, both keep the call that the lower id made. A second call in the same
-      // direction means that the caller has lost the first.
-      Connection& rival = *found->second;
-      const bool replaces = rival.dialled() == connection.dialled() || connection.dialled() == (self_ < node);
-      (replaces ? rival : connection).close("there is another connection to it");
-      if (!replaces) return;
-    } else if (!redials_.contains(node) && guests() >= settings_.max_guests) {
-      return connection.close("this node has no room for more peers");
-    }
-    peers_[node] = &connection;
-    spdlog::info("connected to peer {}", short_name(node));
-    listener_->peer_up(connection.id());
-  }
-
-  size_t guests() const {
-    return std::ranges::count_if(peers_, [this](const auto& peer) { return !redials_.contains(peer.first); });
+  void greeted(Connection& connection, const Greeting& greeting) override {
+    overlay_->greeted(connection.id(), connection.node(), connection.ip(), greeting, now());
   }
 
   void received(Connection& connection, Channel channel, SharedBytes message) override {
-    listener_->received(connection.id(), channel, std::move(message));
+    overlay_->received(connection.id(), channel, std::move(message), now());
+  }
+
+  void broke_protocol(Connection& connection, const std::string& reason) override {
+    overlay_->blame(connection.id(), reason, now());
   }
 
   void closed(Connection& connection, const std::string& reason) override {
-    const NodeId& node = connection.node();
-    const auto peer = peers_.find(node);
-    const bool was_up = peer != peers_.end() && peer->second == &connection;
-    if (was_up) {
-      peers_.erase(peer);
-      spdlog::info("lost peer {}: {}", short_name(node), reason);
-      listener_->peer_down(connection.id());
-    }
-    if (connection.dialled()) {
-      plan_redial(redials_.at(node), connection.is_greeted(), reason);
-    } else if (!was_up) {
-      spdlog::debug("refused a caller: {}", reason);
-    }
+    spdlog::debug("a connection with {} ended: {}", connection.ip().text(), reason);
+    overlay_->closed(connection.id(), reason, now());
     connections_.erase(connection.id());
   }
 
-  static void plan_redial(Redial& redial, bool reached, const std::string& reason) {
-    redial.dialling = false;
-    redial.wait = reached ? tend_interval : std::clamp(2 * redial.wait, tend_interval, max_redial_wait);
-    redial.due = std::chrono::steady_clock::now() + redial.wait;
-    if (!reached && reason != redial.last_failure) {
-      spdlog::warn("cannot reach peer {} at {}:{}, and will keep trying: {}", short_name(redial.address.id),
-                   redial.address.host, redial.address.port, reason);
-    }
-    redial.last_failure = reached ? "" : reason;
-  }
-
   TransportSettings settings_;
-  NodeId self_;
+  Time clock_offset_ = time_on<std::chrono::system_clock>() - time_on<std::chrono::steady_clock>();
+  BookKeeper book_keeper_;
   asio::ssl::context tls_{asio::ssl::context::tls};
   asio::io_context context_{1};
   tcp::acceptor acceptor_{context_};
+  tcp::endpoint caller_;
   asio::steady_timer timer_{context_};
   uint16_t port_ = 0;
   bool accepting_ = false;
-  TransportListener* listener_ = nullptr;
 
   uint64_t next_id_ = 1;
   std::map<PeerId, std::shared_ptr<Connection>> connections_;
-  /// The connections that the listener knows of.
-  std::map<NodeId, Connection*> peers_;
-  std::map<NodeId, Redial> redials_;
+  std::optional<Overlay> overlay_;
   std::jthread thread_;
 };
 

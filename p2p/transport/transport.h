@@ -1,17 +1,13 @@
 #pragma once
 
-#include <vector>
+#include <filesystem>
 
-#include "p2p/network.h"
+#include "p2p/links.h"
 #include "p2p/transport/identity.h"
 
 namespace crosscheck::p2p {
 
-struct PeerAddress {
-  NodeId id;
-  std::string host;
-  uint16_t port = 0;
-};
+class Overlay;
 
 struct TransportSettings {
   std::string chain_id;
@@ -19,27 +15,18 @@ struct TransportSettings {
   std::string listen_host;
   /// 0 takes any free port.
   uint16_t listen_port = 0;
-  /// Dialled for as long as the transport runs, and let in even when it is full.
-  std::vector<PeerAddress> persistent;
-  /// Other peers that may connect.
-  size_t max_guests = 64;
+  /// Where others reach it, or 0 for the port that it listens on.
+  uint16_t public_port = 0;
+  /// Empty to store none.
+  std::filesystem::path address_book_file;
+  OverlaySettings overlay;
 };
 
-/// Called on the transport's thread, so it must only hand the work on.
-class TransportListener {
- public:
-  virtual ~TransportListener() = default;
-
-  virtual void peer_up(PeerId peer) = 0;
-  virtual void peer_down(PeerId peer) = 0;
-  /// The message counts against its sender until the last copy of the pointer goes. Past 16 MiB the transport stops
-  /// reading from that peer; on Channel::exchange it drops messages instead, so that consensus never waits for them.
-  virtual void received(PeerId peer, Channel channel, SharedBytes message) = 0;
-};
-
-/// Connections to peers over mutual TLS 1.3, one for each node id, on a thread of its own. Safe on any thread.
+/// An Overlay on real sockets with mutual TLS 1.3, and a thread of its own. Safe on any thread.
 class Transport : public Network {
  public:
+  using OverlayTask = std::function<void(Overlay&, Time now)>;
+
   /// Binds the port. Nothing is accepted or dialled before start().
   static Result<std::unique_ptr<Transport>> listen(TransportSettings settings);
 
@@ -47,6 +34,9 @@ class Transport : public Network {
   /// The listener hears nothing once this returns, and what is sent goes nowhere. The destructor calls it.
   virtual void stop() = 0;
   virtual uint16_t port() const = 0;
+
+  /// Runs the task on the transport's thread, if it is or gets started and is not stopped first.
+  virtual void with_overlay(OverlayTask task) = 0;
 };
 
 }  // namespace crosscheck::p2p

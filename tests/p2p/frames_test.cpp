@@ -10,7 +10,7 @@ TEST(Frames, HaveThePinnedLayout) {
   outbox.push(Channel::transactions, std::make_shared<Bytes>("abc"));
   Bytes stream;
   outbox.drain(stream, 1);
-  EXPECT_EQ(to_hex(stream), "02010300616263");
+  EXPECT_EQ(to_hex(stream), "03010300616263");
 }
 
 TEST(Frames, AnUrgentMessageOvertakesALongOneAndBothSurviveAnySplit) {
@@ -43,11 +43,18 @@ TEST(Frames, AFullChannelRefusesAndLeavesTheOthersOpen) {
   EXPECT_TRUE(outbox.push(Channel::consensus, largest));
 }
 
+TEST(Frames, AVisitCannotEvenBeginAMessageOnAPeersChannel) {
+  Inbox inbox;
+  inbox.confine_to_visit();
+  EXPECT_TRUE(inbox.feed(Bytes(keepalive_frame) + from_hex("0101010061").value_or("")));
+  EXPECT_EQ(inbox.feed(from_hex("0200010061").value_or("")).error().code, Code::not_allowed);
+}
+
 TEST(Frames, BadHeadersAndEndlessMessagesEndTheStream) {
-  for (const char* header : {"04010000", "00020000", "00010140"}) {
+  for (const char* header : {"07010000", "00020000", "00010140"}) {
     EXPECT_FALSE(Inbox().feed(from_hex(header).value_or(""))) << header;
   }
-  const Bytes unfinished = from_hex("03000040").value_or("") + Bytes(max_frame_payload_bytes, 'x');
+  const Bytes unfinished = from_hex("04000040").value_or("") + Bytes(max_frame_payload_bytes, 'x');
   Inbox inbox;
   for (size_t sent = 0; sent < max_message_bytes(Channel::exchange); sent += max_frame_payload_bytes) {
     ASSERT_TRUE(inbox.feed(unfinished));

@@ -6,9 +6,13 @@
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
+#include <future>
 #include <set>
 
+#include "core/files.h"
 #include "core/hash.h"
+#include "p2p/overlay.h"
+#include "tests/support/scratch_folder.h"
 
 namespace crosscheck::p2p {
 namespace {
@@ -33,6 +37,10 @@ class Watched {
 
 NodeSecret secret_named(std::string_view name) { return {sha256(name).bytes}; }
 
+TransportSettings calling(const PeerAddress& address) {
+  return {.overlay = {.persistent = {address}, .discovers = false}};
+}
+
 struct Station final : TransportListener, Watched {
   explicit Station(std::string_view name, TransportSettings settings = {}) : id(node_id_of(secret_named(name))) {
     if (settings.chain_id.empty()) settings.chain_id = "test-chain";
@@ -54,6 +62,7 @@ struct Station final : TransportListener, Watched {
   void received(PeerId, Channel channel, SharedBytes message) override {
     change([&] { inbox.emplace_back(channel, *message); });
   }
+  void told(PeerId, const NodeId&, const SharedBytes& message) override { received({}, Channel::credibility, message); }
 
   PeerAddress address() const { return {id, "127.0.0.1", transport->port()}; }
   /// Waits until it has had that many connections, and exactly one is up.
@@ -109,7 +118,7 @@ TEST(NodeIds, AreEd25519PublicKeys) {
 
 TEST_F(Transports, CarryShortAndLongMessagesBothWays) {
   Station server("server");
-  Station client("client", {.persistent = {server.address()}});
+  Station client("client", calling(server.address()));
   const Bytes block = random_bytes(3'000'000);
   client.send(Channel::blocks, block);
   client.send(Channel::blocks, "");
@@ -119,10 +128,23 @@ TEST_F(Transports, CarryShortAndLongMessagesBothWays) {
   EXPECT_TRUE(client.wait([&] { return client.inbox == decltype(client.inbox){{Channel::consensus, "vote"}}; }));
 }
 
+TEST_F(Transports, LetAVoteOvertakeTransactionsThatWereQueuedBeforeIt) {
+  Station server("server");
+  Station client("client", calling(server.address()));
+  client.peer();
+  std::promise<void> queued;
+  client.transport->with_overlay([all = queued.get_future().share()](Overlay&, Time) { all.wait(); });
+  for (int count = 0; count < 4; ++count) client.send(Channel::transactions, Bytes(size_t{1} << 20U, 'x'));
+  client.send(Channel::consensus, "vote");
+  queued.set_value();
+  ASSERT_TRUE(server.wait([&] { return server.inbox.size() == 5; }));
+  EXPECT_EQ(server.inbox.front().first, Channel::consensus);
+}
+
 TEST_F(Transports, ReconnectAfterADisconnectAndAfterARestart) {
   auto server = std::make_unique<Station>("server");
   const PeerAddress address = server->address();
-  Station client("client", {.persistent = {address}});
+  Station client("client", calling(address));
   const PeerId first = client.peer();
   server->transport->disconnect(server->peer(), "a test");
   EXPECT_NE(client.peer(2), first);
@@ -136,35 +158,71 @@ TEST_F(Transports, ReconnectAfterADisconnectAndAfterARestart) {
 
 TEST_F(Transports, ASecondCallFromOneNodeReplacesTheFirst) {
   Station server("server");
-  Station stalled("client", {.persistent = {server.address()}});
+  Station stalled("client", calling(server.address()));
   const PeerId first = server.peer();
   stalled.transport->stop();
-  const Station restarted("client", {.persistent = {server.address()}});
+  const Station restarted("client", calling(server.address()));
   EXPECT_NE(server.peer(2), first);
 }
 
 TEST_F(Transports, RefuseAnotherChain) {
   const Station server("server", {.chain_id = "other-chain"});
-  Station client("client", {.persistent = {server.address()}});
+  Station client("client", calling(server.address()));
   EXPECT_TRUE(log->wait_for("it is on the chain \"other-chain\""));
   EXPECT_TRUE(client.wait([&] { return client.connections == 0; }));
 }
 
 TEST_F(Transports, RefuseANodeWithAnotherKey) {
   const Station impostor("impostor");
-  Station client("client",
-                 {.persistent = {{node_id_of(secret_named("server")), "127.0.0.1", impostor.transport->port()}}});
+  Station client("client", calling({node_id_of(secret_named("server")), "127.0.0.1", impostor.transport->port()}));
   EXPECT_TRUE(log->wait_for("has the id " + impostor.id.hex()));
   EXPECT_TRUE(client.wait([&] { return client.connections == 0; }));
 }
 
 TEST_F(Transports, TurnAwayGuestsPastTheLimit) {
-  Station server("server", {.max_guests = 1});
-  const Station first("first", {.persistent = {server.address()}});
+  Station server("server", {.overlay = {.discovers = false, .max_inbound = 1}});
+  const Station first("first", calling(server.address()));
   server.peer();
-  const Station second("second", {.persistent = {server.address()}});
+  const Station second("second", calling(server.address()));
   EXPECT_TRUE(log->wait_for("no room for more peers"));
   EXPECT_TRUE(server.wait([&] { return server.connections == 1; }));
+}
+
+TEST_F(Transports, MeetThroughASeedAndThenThroughTheAddressBook) {
+  const testing::ScratchFolder folder;
+  const auto book = folder.path() / "address.book";
+  ASSERT_TRUE(replace_file(book, "\xff"));
+  auto seed = std::make_unique<Station>("seed", TransportSettings{.overlay = {.max_outbound = 0, .max_inbound = 0}});
+  Station first("first", {.overlay = {.seeds = {seed->address()}, .max_outbound = 0}});
+  {
+    Station second("second", {.address_book_file = book, .overlay = {.seeds = {seed->address()}}});
+    EXPECT_TRUE(log->wait_for("it is damaged"));
+    first.peer();
+    ASSERT_TRUE(second.wait([&] { return second.connections > 0; }));
+  }
+  seed.reset();
+  const Station again("second", {.address_book_file = book});
+  first.peer(2);
+}
+
+TEST_F(Transports, BanAPeerThatIsBlamedTwice) {
+  Station server("server");
+  const Station client("client", calling(server.address()));
+  server.transport->disconnect(server.peer(), "a lie");
+  server.transport->disconnect(server.peer(2), "a lie");
+  EXPECT_TRUE(log->wait_for("ended: it is banned"));
+  EXPECT_TRUE(server.wait([&] { return server.connections == 2; }));
+}
+
+TEST_F(Transports, CarryAMessageToANodeThatIsNoPeer) {
+  Station server("server", {.overlay = {.max_outbound = 0, .max_inbound = 0}});
+  const Station client("client", {.overlay = {.max_outbound = 0, .max_inbound = 0}});
+  client.transport->with_overlay([&](Overlay& overlay, Time now) {
+    const Contact contact{server.id, *IpAddress::parse("127.0.0.1"), server.transport->port()};
+    overlay.tell(contact, std::make_shared<Bytes>("a sum"), now);
+  });
+  EXPECT_TRUE(server.wait([&] { return server.inbox == decltype(server.inbox){{Channel::credibility, "a sum"}}; }));
+  EXPECT_TRUE(server.wait([&] { return server.connections == 0; }));
 }
 
 TEST_F(Transports, NameAPortThatIsTaken) {
