@@ -1,6 +1,7 @@
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/verifying.h"
 #include "client/drafts.h"
 #include "client/queries.h"
 #include "core/address.h"
@@ -29,11 +30,13 @@ Result<Report> send_tokens(const SendOptions& options) {
   return report;
 }
 
-Result<Report> show_balance(const AccountOptions& options) {
+Result<Report> show_balance(const AccountOptions& options, const Verifying& verifying) {
   const auto inquiry = options.inquire();
   CROSSCHECK_TRY(inquiry);
   const auto& [owner, node] = *inquiry;
-  const auto answer = client::account_of(*node, owner);
+  v1::GetAccountRequest request;
+  request.set_address(owner.str());
+  const auto answer = verifying.ask(options.home, *node, request);
   CROSSCHECK_TRY(answer);
 
   const v1::Account& account = answer->account();
@@ -70,7 +73,8 @@ void add_token_commands(Command program) {
   auto balance =
       program.add({"balance", "Show an account's tokens", "crosscheck balance xc1...\ncrosscheck balance --key alice"});
   auto& asking = with_options<AccountOptions>(balance);
-  balance.run([&asking] { return show_balance(asking); });
+  auto& verifying = with_options<Verifying>(balance);
+  balance.run([&asking, &verifying] { return verifying.marked(show_balance(asking, verifying)); });
 }
 
 }  // namespace crosscheck::cli

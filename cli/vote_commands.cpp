@@ -4,6 +4,7 @@
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/verifying.h"
 #include "client/drafts.h"
 #include "core/item.h"
 #include "lab/vote_cell.h"
@@ -94,7 +95,7 @@ struct RelationOptions : NodeOptions {
   std::string b;
 };
 
-Result<Report> show_relation(const RelationOptions& options) {
+Result<Report> show_relation(const RelationOptions& options, const Verifying& verifying) {
   const auto relation = parse_relation(options.a, options.b);
   CROSSCHECK_TRY(relation);
   const auto node = options.connect();
@@ -102,7 +103,7 @@ Result<Report> show_relation(const RelationOptions& options) {
   v1::GetRelationRequest request;
   request.set_item_a(relation->first.str());
   request.set_item_b(relation->second.str());
-  const auto tally = (*node)->call(request);
+  const auto tally = verifying.ask(options.home, **node, request);
   CROSSCHECK_TRY(tally);
   return Report{{{"supports", tally->supports()},
                  {"neutral", tally->neutral()},
@@ -132,7 +133,8 @@ void add_vote_commands(Command program) {
   auto& asking = with_options<RelationOptions>(relation);
   relation.option("a", asking.a, "One item's id").required();
   relation.option("b", asking.b, "The other's").required();
-  relation.run([&asking] { return show_relation(asking); });
+  auto& verifying = with_options<Verifying>(relation);
+  relation.run([&asking, &verifying] { return verifying.marked(show_relation(asking, verifying)); });
 }
 
 }  // namespace crosscheck::cli

@@ -91,7 +91,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   std::string peer_address() const override { return peer_address_.text(); }
 
  private:
-  /// What the API serves beside the Node service.
+  /// What the API serves beside its own services.
   Routes routes([[maybe_unused]] const NodeSettings& settings) {
     Routes routes;
     add_site(routes);

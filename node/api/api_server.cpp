@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "node/api/node_service.h"
 #include "node/api/ports.h"
+#include "node/api/store_services.h"
 
 namespace crosscheck::node {
 namespace {
@@ -34,6 +35,9 @@ class ListeningApiServer final : public ApiServer {
         gate_(config, operator_token),
         node_service_(routes_, store, submitter, exchange, on_exception),
         api_(routes_, gate_, on_exception) {
+    add_history_service(routes_, store);
+    add_proofs_service(routes_, store);
+    add_rehearsal_service(routes_, store);
     submitter.on_commit([wake = api_.stream_waker()](const SharedCommit& /*commit*/) { wake(); });
   }
   ListeningApiServer(const ListeningApiServer&) = delete;

@@ -15,7 +15,7 @@ class ApiServer {
   /// Hears of a disk fault that a call ran into, on one of the server's threads. The node should stop.
   using FaultHandler = std::function<void(const Error&)>;
 
-  /// Call it before the node starts, since it listens for commits. It serves the Node service and `routes` at once. The
+  /// Call it before the node starts, since it listens for commits. It serves its own services and `routes` at once. The
   /// store, the submitter and the exchange must outlive it; the submitter may go on calling back after it has gone.
   static Result<std::unique_ptr<ApiServer>> start(const Home& home, const ApiConfig& config, Routes routes,
                                                   Store& store, Submitter& submitter, Exchange& exchange,

@@ -1,17 +1,9 @@
 #include "node/api/node_service.h"
 
 #include "contracts/views.h"
+#include "node/api/store_services.h"
 
 namespace crosscheck::node {
-namespace {
-
-template <class Id>
-Result<Id> requested_id(ByteView bytes) {
-  if (const auto id = Id::parse(bytes)) return *id;
-  return reject(Code::malformed, "an id has {} bytes, not {}", Id::size, bytes.size());
-}
-
-}  // namespace
 
 template <class Request>
 void NodeService::add_view(Routes& routes) {
@@ -40,28 +32,22 @@ NodeService::NodeService(Routes& routes, Store& store, Submitter& submitter, Exc
 
 Result<v1::GetBlockResponse> NodeService::get_block(const v1::GetBlockRequest& request) {
   const Height height{request.height()};
-  const Height latest = store_->height();
-  auto summary = height <= latest ? store_->block_summary(height) : std::nullopt;
-  if (height.value > 0) CROSSCHECK_TRY(store_->check_held(height));
-  if (!summary) {
-    return reject(Code::not_found, "there is no block {} yet; the latest is {}", height.value, latest.value);
-  }
+  auto summary = held_summary(*store_, height);
+  CROSSCHECK_TRY(summary);
   v1::GetBlockResponse response;
   response.set_hash(summary->hash());
   *response.mutable_header() = std::move(*summary->mutable_header());
   response.set_state_root(summary->state_root());
   for (const TransactionId& id : store_->transaction_ids(height)) response.add_transaction_ids(id.str());
   for (v1::Event& event : store_->block_events(height)) *response.add_events() = std::move(event);
+  // Pruning may have emptied it meanwhile.
+  if (height.value > 0) CROSSCHECK_TRY(store_->check_held(height));
   return response;
 }
 
 Result<v1::GetReceiptResponse> NodeService::get_receipt(const v1::GetReceiptRequest& request) {
-  const auto id = requested_id<TransactionId>(request.id());
-  CROSSCHECK_TRY(id);
-  auto found = store_->receipt(*id);
-  if (!found || found->height > store_->height()) {
-    return reject(Code::not_found, "no block holds the transaction {}", id->hex());
-  }
+  auto found = final_receipt(*store_, request.id());
+  CROSSCHECK_TRY(found);
   v1::GetReceiptResponse response;
   *response.mutable_receipt() = std::move(found->receipt);
   response.set_height(found->height.value);
@@ -69,8 +55,8 @@ Result<v1::GetReceiptResponse> NodeService::get_receipt(const v1::GetReceiptRequ
 }
 
 Result<v1::GetItemResponse> NodeService::get_item(const v1::GetItemRequest& request) {
-  const auto id = requested_id<ItemId>(request.id());
-  CROSSCHECK_TRY(id);
+  const auto id = ItemId::parse(request.id());
+  if (!id) return reject(Code::malformed, "an id has {} bytes, not {}", ItemId::size, request.id().size());
   auto item = contracts::find_item(*store_->snapshot(), *id);
   if (!item) return reject(Code::not_found, "nobody has posted that item");
   v1::GetItemResponse response;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "contracts/genesis.h"
+#include "node/store/handovers.h"
 #include "node/store/layout.h"
 
 namespace crosscheck::node {
@@ -204,6 +205,7 @@ Hash Store::commit(const CommittedBlock& committed, const contracts::Changes& ch
     batch.put(Table::history, history_key(next, BlockPart::events), of_block.SerializeAsString());
   }
   add_transactions(batch, committed);
+  record_handover(batch, committed.block.header, state_);
 
   v1::BlockSummary summary;
   summary.set_hash(committed.hash.str());
