@@ -80,7 +80,7 @@ class TrustSources {
     return reject(
         Code::not_allowed,
         "{} has nothing to verify from: put the chain's genesis.toml there, or get a recent block from someone "
-        "you trust (`crosscheck block`) and give it as --trust HEIGHT:HASH",
+        "you trust (`crosscheck block HEIGHT`) and give it as --trust HEIGHT:HASH",
         home_->root.string());
   }
 

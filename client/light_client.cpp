@@ -219,7 +219,7 @@ Verdict LightClient::check_trust_holds() const {
   if (trust_.time_ms() > now_ms() - trust_.period_ms()) return {};
   return reject(Code::expired,
                 "the trusted block {} is too old for its producers to be believed: get a recent block from someone you "
-                "trust (`crosscheck block`), and give it as --trust HEIGHT:HASH",
+                "trust (`crosscheck block HEIGHT`), and give it as --trust HEIGHT:HASH",
                 trust_.height());
 }
 
