@@ -20,10 +20,10 @@ std::unexpected<Error> missing_part(const Store& store, Height height) {
   throw DiskFault(fmt::format("block {} in the store is damaged; run `crosscheck verify`", height.value));
 }
 
-Result<v1::FinalBlock> brief_of(const Store& store, Height height) {
+Result<v1::ListedBlock> brief_of(const Store& store, Height height) {
   auto summary = held_summary(store, height);
   CROSSCHECK_TRY(summary);
-  v1::FinalBlock brief;
+  v1::ListedBlock brief;
   brief.set_hash(summary->hash());
   *brief.mutable_header() = std::move(*summary->mutable_header());
   brief.set_state_root(summary->state_root());
