@@ -5,6 +5,7 @@
 #include "node/api/api_server.h"
 #include "node/config.h"
 #include "node/exchange/exchange.h"
+#include "node/index/reader_service.h"
 #include "node/peers/routes.h"
 #include "node/peers/settings.h"
 #include "node/repair/health.h"
@@ -68,6 +69,9 @@ class RunningNode final : public Node, private p2p::TransportListener {
   }
 
   Verdict run(const NodeSettings& settings) {
+    reader_ = ReaderService::start(home_, settings.config.index, *store_,
+                                   [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); });
+    replica_.on_commit([this](const SharedCommit& /*committed*/) { reader_->wake(); });
     auto api = ApiServer::start(home_, settings.config.api, routes(settings), *store_, replica_, exchange_,
                                 [this](const Error& error) { fail(error); });
     CROSSCHECK_TRY(api);
@@ -96,6 +100,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
     Routes routes;
     add_site(routes);
     add_peer_routes(routes, *transport_);
+    reader_->add_routes(routes);
     return routes;
   }
 
@@ -170,6 +175,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   ReplicaRunner replica_;
   Exchange exchange_;
   EventLoop exchange_loop_;
+  std::unique_ptr<ReaderService> reader_;
   std::unique_ptr<ApiServer> api_;
 };
 
