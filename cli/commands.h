@@ -25,5 +25,6 @@ void add_cycle_commands(Command program);
 void add_store_commands(Command program);
 void add_analyze_command(Command program);
 void add_generate_commands(Command program);
+void add_experiment_command(Command program);
 
 }  // namespace crosscheck::cli

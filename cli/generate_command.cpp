@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 #include "core/text.h"
+#include "lab/cell_text.h"
+#include "lab/paper_votes.h"
 #include "lab/viewpoints.h"
 
 namespace crosscheck::cli {
@@ -10,19 +12,62 @@ struct GenerateViewpointsOptions {
   std::filesystem::path out;
 };
 
-Result<Report> write_viewpoints(const GenerateViewpointsOptions& options) {
-  const lab::ViewpointsRequest& request = options.request;
-  const auto generated = lab::generate_viewpoints(request);
-  CROSSCHECK_TRY(generated);
-  CROSSCHECK_TRY(lab::write_votes(options.out, *generated));
-  return Report{.json = {{"votes", request.votes},
-                         {"voters", request.voters},
-                         {"relations", request.relations},
-                         {"seed", request.seed},
-                         {"out", options.out.string()}},
-                .text = fmt::format("Wrote {} by {} on {} to {}", counted(request.votes, "vote"),
-                                    counted(request.voters, "voter"), counted(request.relations, "relation"),
-                                    printable(options.out.string()))};
+struct GeneratePaperOptions {
+  lab::PaperRequest request;
+  std::string noise = fmt::to_string(request.noise);
+  std::string adversaries = fmt::to_string(request.adversaries);
+  std::string adversary_stake = request.adversary_stake.text();
+  std::filesystem::path out;
+};
+
+Result<Report> write_generated(const Result<lab::VoteTable>& table, uint64_t seed, const std::filesystem::path& out) {
+  CROSSCHECK_TRY(table);
+  CROSSCHECK_TRY(lab::write_votes(out, *table));
+  return Report{.json = {{"votes", table->votes.size()},
+                         {"voters", table->voters.size()},
+                         {"relations", table->relations.size()},
+                         {"seed", seed},
+                         {"out", out.string()}},
+                .text = fmt::format("Wrote {} by {} on {} to {}", counted(table->votes.size(), "vote"),
+                                    counted(table->voters.size(), "voter"),
+                                    counted(table->relations.size(), "relation"), printable(out.string()))};
+}
+
+Verdict read_decimal(std::string_view option, const std::string& text, double most, double& value) {
+  value = lab::parse_number(text).value_or(-1);
+  if (value >= 0 && value <= most) return {};
+  return reject(Code::out_of_range, "{} is {:?}; give a number from 0 to {}, such as 0.1", option, text, most);
+}
+
+Result<Report> write_paper_votes(const GeneratePaperOptions& options) {
+  lab::PaperRequest request = options.request;
+  CROSSCHECK_TRY(read_decimal("--noise", options.noise, 100, request.noise));
+  CROSSCHECK_TRY(read_decimal("--adversaries", options.adversaries, 1, request.adversaries));
+  const auto stake = Amount::parse(options.adversary_stake);
+  CROSSCHECK_TRY(stake);
+  request.adversary_stake = *stake;
+  const lab::PaperGraph graph = lab::generate_paper_graph(request.seed);
+  auto report = write_generated(lab::generate_paper_votes(graph, request), request.seed, options.out);
+  if (report) report->json["items"] = graph.items;
+  return report;
+}
+
+void declare_seed_and_file(Command& command, uint64_t& seed, std::filesystem::path& out) {
+  command.number("--seed", seed, "The same seed gives the same file");
+  command.option("--out", out, "The vote file to write, replacing any of that name").value_name("FILE").required();
+}
+
+void add_generate_paper(Command& generate) {
+  auto command = generate.add({"paper", "The News Graph paper's synthetic votes",
+                               "crosscheck generate paper --noise 0.1 --adversary-stake 3 --out votes.csv"});
+  auto& options = command.keep<GeneratePaperOptions>();
+  command.option("--noise", options.noise, "The variance of the noise in honest votes").value_name("V");
+  command.option("--adversaries", options.adversaries, "Each voter's chance of voting at random").value_name("P");
+  command.option("--adversary-stake", options.adversary_stake, "From 1 to 5 tokens; honest voters stake 5")
+      .value_name("S");
+  command.flag("--balanced", options.request.balanced, "Make honest votes as often -1 or 1 as 0, unlike the paper");
+  declare_seed_and_file(command, options.request.seed, options.out);
+  command.run([&options] { return write_paper_votes(options); });
 }
 
 }  // namespace
@@ -35,11 +80,11 @@ void add_generate_commands(Command program) {
   command.number("--voters", options.request.voters, "How many voters", 1, lab::max_generated_votes);
   command.number("--relations", options.request.relations, "How many relations", 1, lab::max_generated_votes);
   command.number("--votes", options.request.votes, "How many votes in all", 1, lab::max_generated_votes);
-  command.number("--seed", options.request.seed, "The same seed gives the same file");
-  command.option("--out", options.out, "The vote file to write, replacing any of that name")
-      .value_name("FILE")
-      .required();
-  command.run([&options] { return write_viewpoints(options); });
+  declare_seed_and_file(command, options.request.seed, options.out);
+  command.run([&options] {
+    return write_generated(lab::generate_viewpoints(options.request), options.request.seed, options.out);
+  });
+  add_generate_paper(generate);
 }
 
 }  // namespace crosscheck::cli

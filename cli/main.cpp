@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/logging.h"
+#include "solver/mpi/ranks.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -29,6 +30,7 @@ void add_all_commands(const Command& program) {
   add_store_commands(program.under("Repairing a stopped node"));
   add_analyze_command(program.under("Offline"));
   add_generate_commands(program.under("Offline"));
+  add_experiment_command(program.under("Offline"));
 }
 
 }  // namespace
@@ -36,5 +38,12 @@ void add_all_commands(const Command& program) {
 
 int main(int count, char** arguments) {
   crosscheck::cli::log_as_progress();
-  return crosscheck::cli::run_program({arguments, static_cast<size_t>(count)}, crosscheck::cli::add_all_commands);
+  const auto program = [&] {
+    return crosscheck::cli::run_program({arguments, static_cast<size_t>(count)}, crosscheck::cli::add_all_commands);
+  };
+#ifdef CROSSCHECK_MPI
+  return crosscheck::solver::run_across_ranks(program);
+#else
+  return program();
+#endif
 }

@@ -166,9 +166,10 @@ class Canvas {
       path += marker_at(series, point.x, point.y);
       if (point.note.empty()) continue;
       const std::string note = shortened(point.note);
-      const double half = letter_width * static_cast<double>(note.size()) * 0.4;
-      body_ += text_at(std::clamp(point.x, area_left + half, plot_width - half), point.y - 10, "middle", note,
-                       R"(font-size="11")");
+      // To the right, clear of a falling line, where there is room.
+      const double x = std::min(point.x + 4, plot_width - (letter_width * 0.85 * static_cast<double>(note.size())));
+      body_ += text_at(x, point.y - 10, "start", note,
+                       R"(font-size="11" stroke="#fff" stroke-width="4" paint-order="stroke")");
     }
     body_ += markers(series, path, opacity);
   }
@@ -228,7 +229,7 @@ std::string histogram(const Frame& frame, std::span<const double> values, size_t
     high = std::max(high, value);
   }
   bins = std::max<size_t>(bins, 1);
-  const double width = (high > low ? high - low : 1) / static_cast<double>(bins);
+  const double width = (high - low > 1e-90 ? high - low : 1) / static_cast<double>(bins);
 
   // Each bar's upper left corner, then the foot of the last.
   Series corners;

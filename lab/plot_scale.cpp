@@ -42,7 +42,7 @@ PlotScale::PlotScale(const Axis& axis, std::vector<double> values, double first_
 }
 
 bool PlotScale::can_show(const Axis& axis, double value) {
-  return std::abs(value) < 1e100 && (!axis.logarithmic || value > 0);
+  return std::abs(value) < 1e100 && (!axis.logarithmic || value > 1e-100);
 }
 
 void PlotScale::choose_ticks() {

@@ -8,8 +8,8 @@
 #include <mutex>
 #include <random>
 
-#include "solver/quad.h"
-#include "solver/sparse_rows.h"
+#include "solver/descent_kernel.h"
+#include "solver/large_array.h"
 #include "solver/threads.h"
 
 namespace crosscheck::solver {
@@ -17,109 +17,92 @@ namespace {
 
 // The paper says only that the start is random.
 constexpr float start_deviation = 0.1F;
-// Votes are taken by relation and shuffled within runs of this many, so that their rows of V stay in the cache.
-constexpr size_t shuffled_run = 2048;
 
-struct Step {
-  uint32_t row;
-  uint32_t column;
-  float vote;
-  float weight;
-};
-
-std::vector<Step> order_steps(const scoring::Matrix& matrix, uint32_t model, std::mt19937_64& random) {
-  const auto values = [&](uint32_t row, std::span<float> targets) {
-    std::ranges::transform(matrix.row(row), targets.begin(),
-                           [](scoring::Cell cell) { return static_cast<float>(cell.value()); });
-  };
-  const SparseRows votes = SparseRows::by_relation(matrix, model, values, Cluster());
-  std::vector<Step> steps(votes.observations().size());
-  votes.for_each_chunk([&](const SparseRows::Chunk& chunk) {
-    for (size_t index = 0; index < chunk.row_count; ++index) {
-      for (size_t i = chunk.starts[index]; i < chunk.starts[index + 1]; ++i) {
-        const auto [row, vote] = votes.observations()[i];
-        steps[i] = {row, static_cast<uint32_t>(chunk.first_row + index), vote,
-                    static_cast<float>(weight_of(matrix, row))};
-      }
+// In a random order, which also lets the processor overlap steps, as neighbours seldom share a row.
+std::vector<DescentStep> order_steps(const scoring::Matrix& matrix, uint32_t model, uint64_t seed) {
+  std::vector<DescentStep> steps;
+  for (uint32_t row = 0; row < matrix.rows(); ++row) {
+    const auto weight = static_cast<float>(weight_of(matrix, row));
+    for (uint64_t i = matrix.row_starts[row]; i < matrix.row_starts[row + 1]; ++i) {
+      if (!scoring::is_fitted_to(matrix.rule, model, matrix.folds[i])) continue;
+      steps.push_back({row, matrix.cells[i].column(), static_cast<float>(matrix.cells[i].value()), weight});
     }
-  });
-  for (size_t first = 0; first < steps.size(); first += shuffled_run) {
-    std::ranges::shuffle(std::span(steps).subspan(first, std::min(shuffled_run, steps.size() - first)), random);
   }
+  std::ranges::shuffle(steps, std::mt19937_64(seed));
   return steps;
 }
 
-// One model at one rank. Each lane has its own beta, and all have the same start.
+// U or V of one model, once for each beta.
+class FactorsByBeta {
+ public:
+  FactorsByBeta(size_t rows, size_t rank) : rank_(rank), lines_(rows * lines_for_rank(rank)) {}
+
+  std::span<PaddedRow> lines() { return lines_; }
+  size_t rows() const { return lines_.size() / lines_for_rank(rank_); }
+  float& at(size_t row, size_t k, size_t lane) const {
+    const size_t place = (k * betas_at_once) + lane;
+    return lines_[(row * lines_for_rank(rank_)) + (place / padded_rank)][place % padded_rank];
+  }
+
+  // Does nothing to a row that has its start. Every beta gets the same.
+  void start(size_t row, std::mt19937_64& random) {
+    if (at(row, 0, 0) != 0) return;
+    std::normal_distribution<float> normal(0, start_deviation);
+    for (size_t k = 0; k < rank_; ++k) std::fill_n(&at(row, k, 0), betas_at_once, normal(random));
+  }
+
+ private:
+  size_t rank_;
+  LargeArray<PaddedRow> lines_;
+};
+
+// One model at one rank.
 class Descent {
  public:
-  Descent(const scoring::Matrix& matrix, std::span<const Step> steps, size_t rank, uint64_t seed)
-      : steps_(steps), rank_(rank), u_(matrix.rows() * rank), v_(matrix.columns * rank) {
+  Descent(const scoring::Matrix& matrix, const DescentPass& pass, uint64_t seed)
+      : pass_(pass), u_(matrix.rows(), pass.rank), v_(matrix.columns, pass.rank) {
     std::mt19937_64 random(seed);
-    std::normal_distribution<float> normal(0, start_deviation);
     // A row that no vote reaches would keep its start, and only add to the penalty.
-    const auto start = [&](Quad* row) {
-      if (row[0][0] == 0) std::generate_n(row, rank, [&] { return Quad{} + normal(random); });
-    };
-    for (const Step& step : steps) {
-      start(&u_[step.row * rank]);
-      start(&v_[step.column * rank]);
+    for (const DescentStep& step : pass.steps) {
+      u_.start(step.row, random);
+      v_.start(step.column, random);
     }
   }
 
-  // The paper prints the squared error in this rule, which has no sign. The gradient has the staked residual.
-  void repeat(float learning_rate, Quad betas) {
-    const Quad kept = 1 - (learning_rate * betas);
-    const size_t rank = rank_;
-    for (const Step& step : steps_) {
-      Quad* __restrict u = &u_[step.row * rank];
-      Quad* __restrict v = &v_[step.column * rank];
-      const Quad pull = (learning_rate * step.weight) * (step.vote - dot(u, v));
-#pragma GCC unroll 2
-      for (size_t k = 0; k < rank; ++k) {
-        const Quad old = u[k];
-        u[k] = (kept * old) + (pull * v[k]);
-        v[k] = (kept * v[k]) + (pull * old);
-      }
-    }
-  }
+  void repeat() { descend(pass_, u_.lines(), v_.lines()); }
 
   double rsbe(size_t lane, double lambda) const {
     double sum = 0;
-    for (const Step& step : steps_) {
-      const double residual = step.vote - dot(&u_[step.row * rank_], &v_[step.column * rank_])[lane];
+    for (const DescentStep& step : pass_.steps) {
+      double residual = step.vote;
+      for (size_t k = 0; k < pass_.rank; ++k) residual -= u_.at(step.row, k, lane) * v_.at(step.column, k, lane);
       sum += step.weight * residual * residual;
     }
-    for (const std::vector<Quad>* factors : {&u_, &v_}) {
-      for (const Quad& factor : *factors) sum += lambda * factor[lane] * factor[lane];
+    for (const FactorsByBeta* factors : {&u_, &v_}) {
+      for_each_factor(*factors, lane, [&](size_t, size_t, float factor) { sum += lambda * factor * factor; });
     }
     return std::isfinite(sum) ? sum : INFINITY;
   }
 
   void copy_into(Solution& solution, uint32_t model, size_t lane) const {
-    for (const auto& [from, to] : {std::pair{&u_, &solution.u}, std::pair{&v_, &solution.v}}) {
-      for (size_t i = 0; i < from->size(); ++i)
-        (*to)[solution.place(i / rank_, model) + (i % rank_)] = (*from)[i][lane];
-    }
+    const auto into = [&](std::vector<float>& factors) {
+      return [&](size_t row, size_t k, float factor) { factors[solution.place(row, model) + k] = factor; };
+    };
+    for_each_factor(u_, lane, into(solution.u));
+    for_each_factor(v_, lane, into(solution.v));
   }
 
  private:
-  // Two sums halve the wait for each addition.
-  Quad dot(const Quad* u, const Quad* v) const {
-    Quad even{};
-    Quad odd{};
-    size_t k = 0;
-    for (; k + 1 < rank_; k += 2) {
-      even += u[k] * v[k];
-      odd += u[k + 1] * v[k + 1];
+  template <class Visit>
+  void for_each_factor(const FactorsByBeta& factors, size_t lane, const Visit& visit) const {
+    for (size_t row = 0, rows = factors.rows(); row < rows; ++row) {
+      for (size_t k = 0; k < pass_.rank; ++k) visit(row, k, factors.at(row, k, lane));
     }
-    if (k < rank_) even += u[k] * v[k];
-    return even + odd;
   }
 
-  std::span<const Step> steps_;
-  size_t rank_;
-  std::vector<Quad> u_;
-  std::vector<Quad> v_;
+  DescentPass pass_;
+  FactorsByBeta u_;
+  FactorsByBeta v_;
 };
 
 class GridSearch {
@@ -127,8 +110,7 @@ class GridSearch {
   GridSearch(const scoring::Matrix& matrix, const SbsvdGrid& grid, const Options& options)
       : matrix_(matrix), grid_(grid), options_(options) {
     for (uint32_t model = 0; model < scoring::model_count(matrix.rule); ++model) {
-      std::mt19937_64 random(options.seed);
-      steps_.push_back(order_steps(matrix, model, random));
+      steps_.push_back(order_steps(matrix, model, options.seed));
     }
   }
 
@@ -139,10 +121,10 @@ class GridSearch {
     std::atomic<size_t> next = 0;
     tbb::parallel_for(size_t{0}, ranks.size(), [&](size_t /*task*/) {
       const size_t index = next++;
-      for (size_t first = 0; first < grid_.betas.size(); first += quad_lanes) {
+      for (size_t first = 0; first < grid_.betas.size(); first += betas_at_once) {
         if ((index > 0 || first > 0) && options_.must_stop()) return;
         try_betas(ranks[index],
-                  std::span(grid_.betas).subspan(first, std::min(quad_lanes, grid_.betas.size() - first)));
+                  std::span(grid_.betas).subspan(first, std::min(betas_at_once, grid_.betas.size() - first)));
       }
     });
     std::ranges::sort(search_.trials, {}, [](const SbsvdTrial& trial) { return std::pair(trial.rank, trial.beta); });
@@ -152,17 +134,16 @@ class GridSearch {
 
  private:
   void try_betas(uint32_t rank, std::span<const double> betas) {
-    Quad lanes{};
-    for (size_t lane = 0; lane < betas.size(); ++lane) lanes[lane] = static_cast<float>(betas[lane]);
+    DescentPass pass{.rank = rank, .learning_rate = static_cast<float>(grid_.learning_rate)};
+    for (size_t lane = 0; lane < betas.size(); ++lane) pass.betas[lane] = static_cast<float>(betas[lane]);
     std::vector<Descent> descents;
-    descents.reserve(steps_.size());
-    for (const std::vector<Step>& steps : steps_) {
-      descents.emplace_back(matrix_, steps, rank, (options_.seed * scoring::held_out_folds) + descents.size());
+    for (const std::vector<DescentStep>& steps : steps_) {
+      pass.steps = steps;
+      descents.emplace_back(matrix_, pass, (options_.seed * scoring::held_out_folds) + descents.size());
     }
     uint32_t repetitions = 0;
     for (; repetitions < grid_.repetitions && !options_.must_stop(); ++repetitions) {
-      tbb::parallel_for(size_t{0}, descents.size(),
-                        [&](size_t model) { descents[model].repeat(static_cast<float>(grid_.learning_rate), lanes); });
+      tbb::parallel_for(size_t{0}, descents.size(), [&](size_t model) { descents[model].repeat(); });
     }
 
     const std::scoped_lock lock(mutex_);
@@ -186,7 +167,7 @@ class GridSearch {
   const scoring::Matrix& matrix_;
   const SbsvdGrid& grid_;
   const Options& options_;
-  std::vector<std::vector<Step>> steps_;
+  std::vector<std::vector<DescentStep>> steps_;
   std::mutex mutex_;
   SbsvdSearch search_{.best = {.rsbe = INFINITY}};
 };

@@ -7,8 +7,6 @@
 #include <random>
 #include <utility>
 
-#include "solver/quad.h"
-
 // Power iteration and Lanczos' method both approach the largest eigenvalue e of A = Y Y^T from below, so neither gives
 // a bound. But Lanczos' k-th vector is p(A) q for the start q and a known polynomial p, and has length 1. So
 // |p(e)| <= 1 / c, where c is the length of q's part along e's eigenvector. Past its last root p only rises, and e
@@ -29,7 +27,9 @@ constexpr size_t observation_budget = 40'000'000;
 constexpr size_t least_steps = 20;
 constexpr size_t most_steps = 400;
 
-constexpr size_t quads_per_row = padded_rank / quad_lanes;
+// Four floats that are added or multiplied at once. GCC and Clang compile this for any processor.
+using Quad = float __attribute__((vector_size(4 * sizeof(float))));
+constexpr size_t quads_per_row = sizeof(PaddedRow) / sizeof(Quad);
 
 // The recurrence  lengths[j] q[j + 1] = (A - shifts[j]) q[j] - lengths[j - 1] q[j - 1].
 struct Recurrence {

@@ -3,52 +3,19 @@
 #include <gtest/gtest.h>
 
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <random>
 
 #include "contracts/scoring/leaves.h"
+#include "tests/solver/matrices.h"
 #include "tests/solver/reference.h"
 
 namespace crosscheck::solver {
 namespace {
 
-using scoring::Cell;
-using scoring::Matrix;
 using ::testing::Each;
 using ::testing::HasSubstr;
 using testing::Reference;
-
-constexpr std::array rules{v1::SCORING_HELD_OUT, v1::SCORING_PAPER};
-
-// `vote` gives nothing where the voter abstains. Stakes run from 1 to 5.
-Matrix matrix_of(v1::Scoring rule, uint32_t rows, uint32_t columns,
-                 const std::function<std::optional<int>(uint32_t row, uint32_t column)>& vote) {
-  Matrix matrix{.rule = rule, .columns = columns};
-  for (uint32_t row = 0; row < rows; ++row) {
-    std::vector<Cell> cells;
-    for (uint32_t column = 0; column < columns; ++column) {
-      if (const auto value = vote(row, column)) cells.push_back(Cell::of(column, *value));
-    }
-    matrix.add_row(Amount::tokens(1 + (row % 5)), cells);
-  }
-  matrix.fix(sha256("folds"));
-  return matrix;
-}
-
-// Two camps and some noise. The first voter votes on everything, the others on about half.
-Matrix two_camps(v1::Scoring rule, uint32_t rows, uint32_t columns) {
-  std::mt19937 random(rows);
-  return matrix_of(rule, rows, columns, [&](uint32_t row, uint32_t column) -> std::optional<int> {
-    if (row > 0 && random() % 2 == 0) return std::nullopt;
-    if (random() % 4 == 0) return static_cast<int>(random() % 3) - 1;
-    return (column % 2 == 0) == (row % 3 == 0 && column % 3 == 0) ? 1 : -1;
-  });
-}
-
-Solution solved(const Matrix& matrix, const Options& options = {}) {
-  return AlternatingLeastSquares().solve(matrix, options).value();
-}
 
 // The share of the RSBE that the reference can still take off.
 double room_left(const Matrix& matrix, const Solution& solution, int sweeps = 10) {
@@ -86,15 +53,10 @@ TEST(Als, ConvergesOnEveryInstructionSet) {
   const Solution best = solved(matrix);
   ASSERT_LT(room_left(matrix, best, 3), 1e-4);
   const double optimum = Reference(matrix, best).rsbe();
-  for (int64_t targets = hwy::SupportedTargets() & HWY_TARGETS; targets != 0; targets &= targets - 1) {
-    const int64_t target = targets & -targets;
-    hwy::SetSupportedTargetsForTest(target);
-    EXPECT_NEAR(Reference(matrix, solved(matrix)).rsbe() / optimum, 1, 1e-4) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  on_every_instruction_set([&] { EXPECT_NEAR(Reference(matrix, solved(matrix)).rsbe() / optimum, 1, 1e-4); });
 }
 
-TEST(Als, MinimisesWhatTheJudgeComputes) {
+TEST(Als, MinimisesWhatTheJudgeComputesAndLosesNothingToRounding) {
   for (const v1::Scoring rule : rules) {
     const Matrix matrix = two_camps(rule, 40, 150);
     const Solution solution = solved(matrix);
@@ -110,7 +72,7 @@ TEST(Als, MinimisesWhatTheJudgeComputes) {
       v.sums[0] += scoring::factor_leaf(factors.v_row(column)).value().sums[0];
     }
     const double judged = scoring::rsbe_as_number(scoring::rsbe(u, v, errors, matrix.lambda).value());
-    EXPECT_NEAR(judged / Reference(matrix, solution).rsbe(), 1, 1e-5) << words(rule);
+    EXPECT_NEAR(judged / Reference(matrix, solution).rsbe(), 1, 1e-6) << words(rule);
   }
 }
 
@@ -122,6 +84,17 @@ TEST(Als, GivesTheSameFactorsOnAnyNumberOfThreads) {
       const Solution shared = solved(matrix, {.threads = threads, .tolerance = 1e-2});
       EXPECT_TRUE(shared.u == alone.u && shared.v == alone.v) << threads;
     }
+  }
+}
+
+TEST(Als, RecordsAnRsbeThatFallsWithEverySweep) {
+  const Matrix matrix = two_camps(v1::SCORING_HELD_OUT, 60, 50);
+  const Solution solution = solved(matrix);
+  ASSERT_EQ(solution.history.size(), solution.sweeps);
+  for (uint32_t sweeps = 1; sweeps < solution.sweeps; ++sweeps) {
+    const double rsbe = Reference(matrix, solved(matrix, {.max_sweeps = sweeps})).rsbe();
+    EXPECT_LE(rsbe, solution.history[sweeps - 1].rsbe * (1 + 1e-5)) << sweeps;
+    EXPECT_GE(rsbe, solution.history[sweeps].rsbe * (1 - 1e-5)) << sweeps;
   }
 }
 
