@@ -2,6 +2,7 @@ option(CROSSCHECK_FUZZ "Build the libFuzzer program, which needs Clang" OFF)
 
 if(NOT CROSSCHECK_FUZZ)
   crosscheck_library(fuzz_targets EXCLUDE "_test.cpp$" LINKS cluster lab test_support)
+  target_sources(fuzz_targets PRIVATE ../node/stored_chain.cpp)
   crosscheck_tests(fuzz EXCLUDE "(_target|/fuzzer|/target).cpp$" LINKS fuzz_targets)
   return()
 endif()
@@ -11,7 +12,10 @@ add_library(sanitized STATIC)
 foreach(line
         "core/*"
         "contracts/*"
-        "consensus/* p2p/frames p2p/gossip p2p/sim/*"
+        "consensus/* p2p/address p2p/frames p2p/gossip p2p/sim/*"
+        "p2p/di* p2p/doorman p2p/greeting p2p/lookup p2p/overlay* p2p/r*"
+        "node/exchange/* node/store/*"
+        "tests/node/stored_chain"
         "node/replica/*"
         "node/config node/genesis_file node/toml_reader"
         "client/cycles client/drafts client/key_file client/queries workers/error_tree workers/moves workers/workings"
@@ -32,6 +36,7 @@ target_compile_options(sanitized PUBLIC -gline-tables-only -fsanitize=fuzzer-no-
 target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS)
 target_precompile_headers(sanitized PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
 target_link_libraries(sanitized PUBLIC messages OpenSSL::Crypto PkgConfig::secp256k1 PkgConfig::sodium
+                      PkgConfig::rocksdb Boost::url
                       PkgConfig::utf8proc PkgConfig::toml Boost::json spdlog::spdlog TBB::tbb ${CSV_LIBRARY})
 
 file(GLOB sources CONFIGURE_DEPENDS *target.cpp)

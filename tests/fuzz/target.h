@@ -21,6 +21,7 @@ struct Decoder {
 using Target = std::vector<Decoder>;
 
 Target files_target();
+Target overlay_target();
 Target peers_target();
 Target proofs_target();
 Target text_target();

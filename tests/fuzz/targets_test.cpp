@@ -24,7 +24,8 @@ TEST_P(FuzzTarget, AcceptsItsSeedsAndSurvivesTheirMutations) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, FuzzTarget, ::testing::Values("files", "peers", "proofs", "text", "transactions"),
+INSTANTIATE_TEST_SUITE_P(Each, FuzzTarget,
+                         ::testing::Values("files", "overlay", "peers", "proofs", "text", "transactions"),
                          [](const auto& named) { return named.param; });
 
 }  // namespace crosscheck::fuzz

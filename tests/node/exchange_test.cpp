@@ -274,6 +274,31 @@ TEST_F(Exchanging, LostOffersAreMadeUpFor) {
   EXPECT_EQ(nodes_[1].chunks(), u_.chunks.size());
 }
 
+TEST_F(Exchanging, RequestsPastTheAllowanceWaitAndDoNotHoldUpAnotherPeer) {
+  list_everywhere();
+  put(0, v_);
+  link(0, 1);
+  link(0, 2);
+  v1::ExchangeMessage request;
+  request.set_cargo(v1::CARGO_FACTOR_CHUNK);
+  request.set_request(nodes_[0].chain.store().blobs().chunk_keys().at(0));
+  std::map<size_t, size_t> served;
+  tamper_ = [&](const Letter& letter) {
+    served[letter.to] += letter.message.has_delivery() ? 1 : 0;
+    return false;
+  };
+  constexpr size_t most = p2p::Allowance::bytes_per_second / p2p::Allowance::answer_overhead_bytes;
+  const Bytes bytes = request.SerializeAsString();
+  for (size_t asked = 0; asked < most; ++asked) nodes_[0].exchange->receive(p2p::PeerId{1}, bytes, now_);
+  nodes_[0].exchange->receive(p2p::PeerId{2}, bytes, now_);
+  deliver();
+  EXPECT_LT(served[1], most);
+  EXPECT_EQ(served[2], 1);
+  pass(p2p::Time{1000});
+  EXPECT_EQ(served[1], most);
+  EXPECT_TRUE(nodes_[0].complaints.empty());
+}
+
 TEST_F(Exchanging, MalformedMessagesAreRefusedByName) {
   const auto message = [](auto fill) {
     v1::ExchangeMessage result;
