@@ -55,7 +55,7 @@ Result<std::vector<Exhibit>> plot_error_ratios(const StudyOptions& options, Exhi
   std::vector<std::string> plots;
   for (size_t panel = 0; panel < settings.size(); ++panel) {
     plots.push_back(line_plot({.title = settings[panel].title,
-                               .x = {.label = "Adversaries' stake, in tokens", .ticks = {1, 2, 3, 4, 5}},
+                               .x = {.label = "Adversaries' stake, in tokens", .to = 5.5, .ticks = {1, 2, 3, 4, 5}},
                                .y = {.label = "Error ratio", .from = 0, .to = highest}},
                               std::span(&lines[panel], 1)));
   }

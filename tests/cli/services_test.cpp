@@ -69,6 +69,7 @@ TEST_F(ServiceCommands, RunOnTheirOwnAndOutliveARestartOfTheNode) {
   const auto settled = owner.json({"cycle", cycle});
   for (const auto& payment : settled.at("payments").as_array()) EXPECT_EQ(text_at(payment, "lost"), "0") << payment;
   EXPECT_THAT(solver.errors(), HasSubstr("of which 10000 at risk"));
+  EXPECT_THAT(solver.errors(), HasSubstr("no solution is below"));
   EXPECT_THAT(solver.errors(), ::testing::EndsWith("\n"));
   const auto reward = owner.json({"rewards"}).at("rewards").at(0);
   EXPECT_EQ(text_at(reward, "standing"), "paid");
