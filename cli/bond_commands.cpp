@@ -1,7 +1,7 @@
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/producer_commands.h"
+#include "cli/sending_options.h"
 #include "client/drafts.h"
 #include "client/queries.h"
 #include "contracts/accounts.h"
@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array bondable_roles{v1::ROLE_SOLVER, v1::ROLE_VALIDATOR, v1::ROLE_ATTESTER, v1::ROLE_PRODUCER};
 
-struct BondOptions : SigningOptions {
+struct BondOptions : SendingOptions {
   std::string role_name;
   std::string amount;
 
@@ -20,7 +20,7 @@ struct BondOptions : SigningOptions {
     std::vector<std::string> names;
     std::ranges::transform(bondable_roles, std::back_inserter(names), words<v1::Role>);
     command.option("role", role_name, "What the bond is for").required().one_of(names);
-    SigningOptions::declare(command);
+    SendingOptions::declare(command);
   }
   v1::Role role() const { return *std::ranges::find(bondable_roles, role_name, words<v1::Role>); }
 };
@@ -28,6 +28,11 @@ struct BondOptions : SigningOptions {
 Result<Report> raise_bond(const BondOptions& options) {
   const auto target = Amount::parse(options.amount);
   CROSSCHECK_TRY(target);
+  if (options.holds_back() && options.role() == v1::ROLE_PRODUCER) {
+    return reject(Code::not_allowed,
+                  "a producer's bond needs its node's signing key: leave out --dry-run and --sign-only");
+  }
+  if (options.holds_back()) return options.hold_back(client::bond_message(options.role(), *target));
   if (options.role() == v1::ROLE_PRODUCER) return bond_producer(options, *target);
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
@@ -46,6 +51,12 @@ Result<Report> raise_bond(const BondOptions& options) {
 Result<Report> lower_bond(const BondOptions& options) {
   const auto keep = Amount::parse(options.amount);
   CROSSCHECK_TRY(keep);
+  if (options.holds_back()) {
+    if (options.role() == v1::ROLE_PRODUCER && options.key_name.empty()) {
+      return reject(Code::not_found, "name the key that holds the producer's bond with --key");
+    }
+    return options.hold_back(client::unbond_message(options.role(), *keep));
+  }
   const auto signing = options.role() == v1::ROLE_PRODUCER ? open_as_producer(options) : options.open();
   CROSSCHECK_TRY(signing);
   const auto before = client::account_of(*signing->node, signing->key.address());

@@ -1,11 +1,12 @@
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/voter_standing.h"
 
 namespace crosscheck::cli {
 namespace {
 
-Result<Report> show_status(const NodeOptions& options) {
+Result<Report> show_status(const AccountOptions& options) {
   const auto node = options.connect();
   CROSSCHECK_TRY(node);
   const auto status = (*node)->call(v1::GetStatusRequest());
@@ -24,8 +25,17 @@ Result<Report> show_status(const NodeOptions& options) {
   boost::json::array cycles;
   for (const v1::Cycle& cycle : running) {
     cycles.push_back({{"cycle", cycle.number()}, {"stage", words(cycle.stage())}, {"deadline", cycle.deadline()}});
-    rows.push_back({fmt::format("Cycle {}", cycle.number()),
-                    fmt::format("{} until {}", words(cycle.stage()), deadline_text(*chain, cycle.deadline()))});
+    rows.push_back({fmt::format("Cycle {}", cycle.number()), stage_text(*chain, cycle)});
+  }
+  // A home with no keys still has a status.
+  const auto owner = options.address_of_owner();
+  if (!options.owner.empty() || !options.key_name.empty()) CROSSCHECK_TRY(owner);
+  boost::json::value voter;
+  if (owner) {
+    auto standing = voter_standing(**node, *chain, *owner);
+    CROSSCHECK_TRY(standing);
+    voter = standing->json;
+    std::ranges::move(standing->rows, std::back_inserter(rows));
   }
   // Some cycle is always open for voting, so the stage worth telling is that of the one before, while it runs.
   const v1::Cycle& leading = running[running.size() - std::min<size_t>(running.size(), 2)];
@@ -35,6 +45,7 @@ Result<Report> show_status(const NodeOptions& options) {
                  {"stage", words(leading.stage())},
                  {"voting_cycle", chain->voting_cycle()},
                  {"cycles", cycles},
+                 {"voter", voter},
                  {"chain_id", status->chain_id()},
                  {"catching_up", status->catching_up()},
                  {"peers", status->peers()},
@@ -71,9 +82,9 @@ Result<Report> show_block(const BlockOptions& options) {
 }  // namespace
 
 void add_chain_commands(Command program) {
-  auto status = program.add(
-      {"status", "Show a node's height and the cycles that are running", "crosscheck status --node 127.0.0.1:7601"});
-  status.run([&options = with_options<NodeOptions>(status)] { return show_status(options); });
+  auto status = program.add({"status", "Show a node's height, the running cycles, and what you should do next",
+                             "crosscheck status --node 127.0.0.1:7601"});
+  status.run([&options = with_options<AccountOptions>(status)] { return show_status(options); });
 
   auto block = program.add({"block", "Show a block", "crosscheck block 12"});
   auto& options = with_options<BlockOptions>(block);

@@ -15,6 +15,23 @@ std::string deadline_text(const v1::GetChainResponse& chain, uint64_t height) {
   return fmt::format("block {}, in about {}", height, duration_text(left));
 }
 
+std::string stage_text(const v1::GetChainResponse& chain, const v1::Cycle& cycle) {
+  if (cycle.stage() == v1::STAGE_UNPAID) return "ended unpaid: " + cycle.unpaid_because();
+  if (cycle.stage() == v1::STAGE_SETTLED) return fmt::format("settled by bid {}", cycle.winning_bid());
+  if (chain.height() >= cycle.deadline()) return "challenge, waiting for " + counted(cycle.open_disputes(), "dispute");
+  return fmt::format("{}, until {}", words(cycle.stage()), deadline_text(chain, cycle.deadline()));
+}
+
+uint64_t reveal_deadline(const v1::Cycle& cycle) {
+  return cycle.deadline() + (cycle.stage() == v1::STAGE_VOTING ? cycle.parameters().reveal_blocks() : 0);
+}
+
+std::string when_to_reveal(const v1::GetChainResponse& chain, const v1::Cycle& cycle) {
+  const std::string start =
+      cycle.stage() == v1::STAGE_VOTING ? fmt::format("after {}, and", deadline_text(chain, cycle.deadline())) : "now,";
+  return fmt::format("run `crosscheck stake --reveal` {} by {}", start, deadline_text(chain, reveal_deadline(cycle)));
+}
+
 std::vector<v1::Cycle> running_cycles(const v1::GetChainResponse& chain) {
   std::vector<v1::Cycle> running;
   for (const v1::Cycle& cycle : chain.cycles()) {
@@ -34,22 +51,33 @@ std::set<uint64_t> recent_cycles(const v1::GetChainResponse& chain) {
   return numbers;
 }
 
+Result<std::optional<std::pair<v1::Cycle, v1::GetParticipantResponse>>> stake_in_cycle(client::NodeApi& node,
+                                                                                       uint64_t number,
+                                                                                       const Address& account) {
+  v1::GetParticipantRequest request;
+  request.set_address(account.str());
+  request.set_cycle(number);
+  auto part = node.call(request);
+  CROSSCHECK_TRY(part);
+  if (part->participant().commitment().empty()) return std::nullopt;
+  v1::GetCycleRequest summary;
+  summary.set_cycle(number);
+  const auto cycle = node.call(summary);
+  CROSSCHECK_TRY(cycle);
+  // A reveal in the block between the two answers would look like one that was missed.
+  if (cycle->height() != part->height()) part = node.call(request);
+  CROSSCHECK_TRY(part);
+  return std::pair(cycle->cycle(), std::move(*part));
+}
+
 Result<std::vector<std::pair<v1::Cycle, v1::GetParticipantResponse>>> recent_stakes(client::NodeApi& node,
                                                                                     const v1::GetChainResponse& chain,
                                                                                     const Address& account) {
   std::vector<std::pair<v1::Cycle, v1::GetParticipantResponse>> stakes;
-  v1::GetParticipantRequest request;
-  request.set_address(account.str());
   for (const uint64_t number : recent_cycles(chain)) {
-    request.set_cycle(number);
-    auto part = node.call(request);
-    CROSSCHECK_TRY(part);
-    if (part->participant().commitment().empty()) continue;
-    v1::GetCycleRequest summary;
-    summary.set_cycle(number);
-    const auto cycle = node.call(summary);
-    CROSSCHECK_TRY(cycle);
-    stakes.emplace_back(cycle->cycle(), std::move(*part));
+    auto stake = stake_in_cycle(node, number, account);
+    CROSSCHECK_TRY(stake);
+    if (*stake) stakes.push_back(std::move(**stake));
   }
   return stakes;
 }

@@ -8,6 +8,8 @@
 #include <charconv>
 #include <map>
 
+#include "cli/outline.h"
+
 namespace crosscheck::cli {
 namespace {
 
@@ -86,12 +88,14 @@ Option& Option::hidden() {
 struct Command::Program {
   std::vector<std::shared_ptr<void>> options;
   std::map<const CLI::App*, std::function<Result<Report>()>> actions;
+  std::map<const CLI::App*, std::string> examples;
 };
 
 Command Command::add(const CommandHelp& help) {
   app_->require_subcommand(0, 1);
   CLI::App& app = *app_->add_subcommand(help.name, help.summary)->group(heading_);
   describe_command(app, help.example);
+  program_->examples[&app] = help.example;
   return {*program_, app};
 }
 
@@ -140,6 +144,25 @@ Option Command::whole_number(const std::string& name, const std::string& help, u
 }
 
 void Command::run(std::function<Result<Report>()> action) { program_->actions[app_] = std::move(action); }
+
+CommandOutline Command::outline() const {
+  CommandOutline outline{
+      app_->get_name(), {app_->get_name(), app_->get_description(), program_->examples[app_]}, app_->get_group()};
+  for (const CLI::App* outer = app_->get_parent(); outer != nullptr; outer = outer->get_parent()) {
+    outline.path.insert(0, outer->get_name() + ' ');
+  }
+  for (const CLI::Option* option : app_->get_options()) {
+    const std::string name = option->get_name();
+    if (option->get_group().empty() || name == "--help" || name == "--json") continue;
+    outline.options.push_back({name, option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+                               option->get_description(), option->get_default_str(), option->get_envname(),
+                               option->get_required()});
+  }
+  for (CLI::App* inner : app_->get_subcommands([](const CLI::App* /*any*/) { return true; })) {
+    outline.commands.push_back(Command(*program_, *inner).outline());
+  }
+  return outline;
+}
 
 int run_program(std::span<const char* const> arguments, const std::function<void(Command)>& declare) {
   // Known before parsing, so that a usage error comes in the form that was asked for.

@@ -17,6 +17,8 @@ class Option;
 
 namespace crosscheck::cli {
 
+struct CommandOutline;
+
 /// An option or argument that has just been declared.
 class Option {
  public:
@@ -84,6 +86,9 @@ class Command {
 
   /// What the command does. Its report or its error is printed for it.
   void run(std::function<Result<Report>()> action);
+
+  /// This command with all that has been declared below it.
+  CommandOutline outline() const;
 
  private:
   friend int run_program(std::span<const char* const> arguments, const std::function<void(Command)>& declare);

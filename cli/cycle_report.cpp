@@ -87,13 +87,6 @@ void report_committees(const v1::GetCycleResponse& state, Report& report) {
   report.json["committees"] = std::move(committees);
 }
 
-std::string stage_text(const v1::GetChainResponse& chain, const v1::Cycle& cycle) {
-  if (cycle.stage() == v1::STAGE_UNPAID) return "ended unpaid: " + cycle.unpaid_because();
-  if (cycle.stage() == v1::STAGE_SETTLED) return fmt::format("settled by bid {}", cycle.winning_bid());
-  if (chain.height() >= cycle.deadline()) return "challenge, waiting for " + counted(cycle.open_disputes(), "dispute");
-  return fmt::format("{}, until {}", words(cycle.stage()), deadline_text(chain, cycle.deadline()));
-}
-
 }  // namespace
 
 std::string short_address(std::string_view address) {

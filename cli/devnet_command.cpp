@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/demo/devnet.h"
+#include "cli/demo/town.h"
 #include "cli/founding.h"
 #include "cli/stop_signal.h"
 
@@ -10,7 +11,16 @@ struct DevnetOptions {
   std::filesystem::path folder;
   std::optional<uint32_t> nodes;
   std::optional<uint32_t> cycle_seconds;
+  bool crowd = false;
 };
+
+Result<v1::Parameters> chosen_parameters(const DevnetOptions& options) {
+  if (options.cycle_seconds) return node::devnet_parameters(*options.cycle_seconds);
+  auto parameters = node::preset("devnet");
+  // Someone who reads the stories needs longer to vote than a script, and should not wait longer for the result.
+  if (parameters && options.crowd) parameters->set_voting_blocks(parameters->voting_blocks() * 3);
+  return parameters;
+}
 
 /// A chain's producers and parameters are fixed when it is made, so asking for others is a mistake worth stopping at.
 Verdict check_resumable(const DevnetOptions& options, const DevnetPlan& plan) {
@@ -42,14 +52,20 @@ Report devnet_report(const Devnet& devnet) {
 
 Result<Report> run_devnet(const DevnetOptions& options) {
   const std::stop_token stop = stop_on_signals();
-  const auto parameters =
-      options.cycle_seconds ? node::devnet_parameters(*options.cycle_seconds) : node::preset("devnet");
+  const auto parameters = chosen_parameters(options);
   CROSSCHECK_TRY(parameters);
   DevnetPlan plan{.folder = options.folder, .parameters = *parameters};
   if (options.nodes) plan.nodes = *options.nodes;
   CROSSCHECK_TRY(check_resumable(options, plan));
   const auto devnet = Devnet::start(plan, stop);
   CROSSCHECK_TRY(devnet);
+  std::unique_ptr<Town> town;
+  if (options.crowd) {
+    auto started = Town::start((*devnet)->nodes(), stop);
+    CROSSCHECK_TRY(started);
+    town = std::move(*started);
+    progress("{} simulated voters take part in every cycle: `crosscheck pairs` lists their stories.", Town::voters);
+  }
   CROSSCHECK_TRY(print_report(devnet_report(**devnet)));
 
   const auto& nodes = (*devnet)->nodes();
@@ -71,12 +87,14 @@ Result<Report> run_devnet(const DevnetOptions& options) {
 }  // namespace
 
 void add_devnet_command(Command program) {
-  auto command = program.add({"devnet", "Run a network of nodes on this machine, until stopped",
-                              "crosscheck devnet --dir devnet --cycle-seconds 60"});
+  auto command =
+      program.add({"devnet", "Run a network of nodes on this machine, until stopped",
+                   "crosscheck devnet --dir devnet --cycle-seconds 60\ncrosscheck devnet --dir devnet --crowd"});
   auto& options = command.keep<DevnetOptions>();
   command.option("--dir", options.folder, "Where the nodes' homes go; a devnet that is there resumes").required();
   command.number("--nodes", options.nodes, "How many producers; 4 by default", 1, max_devnet_nodes);
   command.number("--cycle-seconds", options.cycle_seconds, "How long voting lasts; later stages go in proportion", 1);
+  command.flag("--crowd", options.crowd, "Simulate voters in every cycle; voting then lasts 180 seconds by default");
   command.run([&options] { return run_devnet(options); });
 }
 

@@ -2,6 +2,7 @@
 
 #include "client/wallet.h"
 #include "contracts/beacon.h"
+#include "node/sponsor/sponsor_key.h"
 #include "p2p/transport/identity.h"
 
 namespace crosscheck::cli {
@@ -22,6 +23,10 @@ void Founder::join(v1::Genesis& genesis) const {
   runner.set_attester_bond((Amount{parameters.seat_bond()} * parameters.seats()).units);
   runner.set_validator_bond((Amount{parameters.challenge_bond()} * 16).units);
 
+  v1::GenesisAccount& sponsor = *genesis.add_accounts();
+  sponsor.set_address(sponsor_key.address().str());
+  sponsor.set_balance((node::is_for_testing(genesis.chain_id()) ? founding_balance : node::reveal_reserve).units);
+
   v1::GenesisProducer& producer = *genesis.add_producers();
   producer.set_key(signing_key.address().str());
   producer.set_account(operator_key.address().str());
@@ -32,8 +37,9 @@ void Founder::join(v1::Genesis& genesis) const {
 Verdict Founder::write_home(const node::Home& home, const node::Config& config, const v1::Genesis& genesis) const {
   const client::Wallet wallet(home.keys_folder());
   CROSSCHECK_TRY(wallet.check_vacant(dev_key_name));
-  CROSSCHECK_TRY(wallet.add(operator_key_name, operator_key));
-  CROSSCHECK_TRY(wallet.add(dev_key_name, dev_key));
+  CROSSCHECK_TRY(wallet.add(operator_key_name, operator_key, passphrase));
+  CROSSCHECK_TRY(wallet.add(dev_key_name, dev_key, passphrase));
+  CROSSCHECK_TRY(node::write_secret_file(node::sponsor_key_file(home), sponsor_key.secret()));
   CROSSCHECK_TRY(node::write_secret_file(home.node_key_file(), node_key.seed));
   CROSSCHECK_TRY(node::write_signing_key(home, signing_key));
   CROSSCHECK_TRY(node::write_config(home, config));

@@ -25,8 +25,11 @@ struct Founder {
   SecretKey signing_key = SecretKey::generate();
   SecretKey operator_key = SecretKey::generate();
   SecretKey dev_key = SecretKey::generate();
+  SecretKey sponsor_key = SecretKey::generate();
+  /// Of the operator's key and the dev key.
+  std::optional<std::string> passphrase;
 
-  /// Adds its two accounts, its bonds and its place as a producer.
+  /// Adds its three accounts, its bonds and its place as a producer.
   void join(v1::Genesis& genesis) const;
   /// The genesis goes last: a home that has one is complete.
   Verdict write_home(const node::Home& home, const node::Config& config, const v1::Genesis& genesis) const;

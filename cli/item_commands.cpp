@@ -1,39 +1,56 @@
-#include "cli/chain_reports.h"
 #include "cli/commands.h"
+#include "cli/news_queries.h"
 #include "cli/options.h"
-#include "client/drafts.h"
 #include "core/address.h"
 #include "core/item.h"
-#include "core/text.h"
 
 namespace crosscheck::cli {
 namespace {
 
-struct PostOptions : SigningOptions {
-  Document document;
-};
-
-Result<Report> post_item(const PostOptions& options) {
-  const auto tidy = [](const std::string& text) { return std::string(trim(text)); };
-  const auto bytes =
-      encode_document({tidy(options.document.title), tidy(options.document.url), tidy(options.document.summary)});
-  CROSSCHECK_TRY(bytes);
-  const auto signing = options.open();
-  CROSSCHECK_TRY(signing);
-  const auto final = signing->send(client::post_drafts(signing->key, {&*bytes, 1}));
-  CROSSCHECK_TRY(final);
-
-  const std::string id = to_text(item_id(*bytes));
-  const Document posted = decode_document(*bytes).value();
-  const bool is_new = !final->receipt.events().empty();
-  Report report = final_report(*final, fmt::format("{} {}", is_new ? "Posted" : "The chain already had", id));
-  report.json["items"].emplace_array().push_back({{"id", id}, {"title", posted.title}, {"url", posted.url}});
-  return report;
+/// Adds the relations that bear on the item, side by side. The item is worth showing without them.
+void add_evidence(client::NodeApi& node, const ItemId& item, uint32_t limit, Report& report) {
+  v1::GetStoryRequest request;
+  request.set_item(item.str());
+  request.set_limit(limit);
+  const Verdict indexed = wait_for_index(node);
+  const auto story = indexed ? node.call(request) : std::unexpected(indexed.error());
+  if (!story) {
+    report.json["evidence"] = nullptr;
+    return progress("The node cannot show its evidence: {}", story.error().detail);
+  }
+  boost::json::object evidence;
+  for (const auto& [name, side] : {std::pair<const char*, const v1::EvidencePage*>{"supporting", &story->supporting()},
+                                   {"opposing", &story->opposing()},
+                                   {"contested", &story->contested()},
+                                   {"neutral", &story->neutral()}}) {
+    boost::json::array items;
+    std::vector<std::vector<std::string>> rows;
+    for (const v1::Neighbour& neighbour : side->neighbours()) {
+      const v1::VoteTally& tally = neighbour.assessment().tally();
+      boost::json::object json = posting_json(neighbour.item());
+      json.insert({{"supports", tally.supports()},
+                   {"neutral", tally.neutral()},
+                   {"opposes", tally.opposes()},
+                   {"verdict", words(neighbour.assessment().verdict())},
+                   {"reason", neighbour.assessment().reason()}});
+      items.emplace_back(std::move(json));
+      rows.push_back({"", neighbour.item().title()});
+      rows.push_back({"", fmt::format("  {}  {} for, {} neutral, {} against", item_text(neighbour.item().id()),
+                                      tally.supports(), tally.neutral(), tally.opposes())});
+    }
+    evidence[name] = {{"total", side->total()}, {"items", items}};
+    if (!items.empty())
+      report.text += fmt::format("\nEvidence, {} ({} of {})\n{}", name, items.size(), side->total(), table(rows));
+  }
+  if (story->story().evidence().votes() == 0)
+    report.text += "\nNo evidence yet. `crosscheck vote` relates it to another item.\n";
+  report.json["evidence"] = evidence;
 }
 
 struct ItemOptions : NodeOptions {
   std::string id;
   bool raw = false;
+  uint32_t limit = 10;
 };
 
 Result<Report> show_item(const ItemOptions& options) {
@@ -71,24 +88,18 @@ Result<Report> show_item(const ItemOptions& options) {
                  {"height", answer->item().height()}},
                 table(rows)};
   if (options.raw) report.json["document"] = answer->document();
+  add_evidence(**node, *id, options.limit, report);
   return report;
 }
 
 }  // namespace
 
 void add_item_commands(Command program) {
-  auto post = program.add({"post", "Post a news item",
-                           "crosscheck post --title \"Harbour bridge reopens\" --url https://example.org/bridge"});
-  auto& posting = with_options<PostOptions>(post);
-  post.option("--title", posting.document.title, "Its headline").required();
-  post.option("--url", posting.document.url, "A link to the story");
-  post.option("--summary", posting.document.summary, "A few sentences; the whole item takes at most 8 KiB");
-  post.run([&posting] { return post_item(posting); });
-
-  auto item = program.add({"item", "Show an item", "crosscheck item bafkrei..."});
+  auto item = program.add({"item", "Show an item, with the evidence for and against it", "crosscheck item bafkrei..."});
   auto& asking = with_options<ItemOptions>(item);
   item.option("id", asking.id, "As `post` gave it").required();
   item.flag("--raw", asking.raw, "Print the document's exact bytes, whose hash the id is");
+  item.number("--limit", asking.limit, "How much evidence on each side, the most voted first", 1, 200);
   item.run([&asking] { return show_item(asking); });
 }
 

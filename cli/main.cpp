@@ -19,18 +19,25 @@ void add_all_commands(const Command& program) {
   add_chain_commands(using_it);
   add_key_commands(using_it);
   add_token_commands(using_it);
+  add_history_commands(using_it);
+  add_post_command(using_it);
   add_item_commands(using_it);
+  add_pairs_command(using_it);
   add_vote_commands(using_it);
   add_stake_commands(using_it);
   add_rewards_command(using_it);
   add_bond_commands(using_it);
   add_producer_commands(using_it);
   add_cycle_commands(using_it);
+  add_offline_commands(using_it);
+  add_export_command(using_it);
 
+  add_moderation_commands(program.under("Choosing what your node holds"));
   add_store_commands(program.under("Repairing a stopped node"));
   add_analyze_command(program.under("Offline"));
   add_generate_commands(program.under("Offline"));
   add_experiment_command(program.under("Offline"));
+  add_shell_commands(program.under("Your shell"));
 }
 
 }  // namespace

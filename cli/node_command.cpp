@@ -1,6 +1,7 @@
 #include <future>
 
 #include "cli/commands.h"
+#include "cli/home_node.h"
 #include "cli/options.h"
 #include "cli/services.h"
 #include "cli/stop_signal.h"
@@ -10,10 +11,24 @@ namespace crosscheck::cli {
 namespace {
 
 struct RunNodeOptions : HomeOptions {
+  std::filesystem::path passphrase_file;
   bool solver = false;
   bool validator = false;
   bool attester = false;
 };
+
+/// Nothing if the config turns no service on.
+Result<std::optional<SecretKey>> unlock_services_key(const RunNodeOptions& options,
+                                                     const node::ServicesConfig& config) {
+  if (!config.solver && !config.validator && !config.attester) return std::nullopt;
+  SigningOptions signer;
+  signer.home = options.home;
+  signer.key_name = config.key;
+  signer.passphrase_file = options.passphrase_file;
+  auto key = signer.unlock();
+  if (!key) return reject(key.error().code, "the services sign with the key {:?}: {}", config.key, key.error().detail);
+  return *key;
+}
 
 Result<Report> run_node(const RunNodeOptions& options) {
   const node::Home& home = options.home;
@@ -26,6 +41,8 @@ Result<Report> run_node(const RunNodeOptions& options) {
   config->services.solver |= options.solver;
   config->services.validator |= options.validator;
   config->services.attester |= options.attester;
+  const auto services_key = unlock_services_key(options, config->services);
+  CROSSCHECK_TRY(services_key);
 
   std::promise<Verdict> ending;
   std::once_flag ended;
@@ -36,8 +53,12 @@ Result<Report> run_node(const RunNodeOptions& options) {
   const auto node = node::Node::start(home.root, [&](const Error& fault) { end(std::unexpected(fault)); });
   CROSSCHECK_TRY(node);
   const std::string grpc = (*node)->grpc_address();
-  const auto services = RunningServices::start(home, config->services, grpc);
-  CROSSCHECK_TRY(services);
+  std::optional<RunningServices> services;
+  if (*services_key) {
+    auto api = connect_to_home(home, grpc);
+    CROSSCHECK_TRY(api);
+    services.emplace(home, config->services, std::move(*api), **services_key);
+  }
   CROSSCHECK_TRY(print_report({{{"grpc", grpc}, {"http", (*node)->http_address()}, {"peer", (*node)->peer_address()}},
                                fmt::format("The node is running, with gRPC on {}. Ctrl-C stops it.", grpc)}));
   CROSSCHECK_TRY(outcome.get());
@@ -52,6 +73,7 @@ void add_node_command(Command program) {
   command.flag("--solver", options.solver, "Also run the solver, whatever the config says");
   command.flag("--validator", options.validator, "Also run the validator");
   command.flag("--attester", options.attester, "Also run the attester");
+  declare_passphrase_file(command, options.passphrase_file);
   command.run([&options] { return run_node(options); });
 }
 

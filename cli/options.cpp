@@ -81,7 +81,8 @@ Option declare_passphrase_file(Command& command, std::filesystem::path& file) {
 void SigningOptions::declare(Command& command) {
   NodeOptions::declare(command);
   command.option("--key", key_name, "Which of the home's keys; by default its only one, or else dev")
-      .value_name("NAME");
+      .value_name("NAME")
+      .environment("CROSSCHECK_KEY");
   declare_passphrase_file(command, passphrase_file);
 }
 

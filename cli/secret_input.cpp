@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "core/byte_order_mark.h"
 #include "core/files.h"
 #include "core/phrase.h"
 #include "core/text.h"
@@ -43,7 +44,8 @@ Result<std::string> read_passphrase(std::string_view key_name, const std::filesy
   if (!file.empty()) {
     const auto text = read_file(file, max_secret_bytes);
     CROSSCHECK_TRY(text);
-    return text->substr(0, text->find_first_of("\r\n"));
+    const std::string_view lines = without_byte_order_mark(*text);
+    return std::string(lines.substr(0, lines.find_first_of("\r\n")));
   }
   if (has_terminal()) return ask_unseen(fmt::format("Passphrase for {}", key_name));
   return reject(Code::not_allowed, "key {} is encrypted: give its passphrase with --passphrase-file", key_name);

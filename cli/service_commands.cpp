@@ -2,7 +2,10 @@
 #include "cli/options.h"
 #include "cli/services.h"
 #include "cli/stop_signal.h"
+#include "contracts/commitments.h"
 #include "core/address.h"
+#include "workers/staker_service.h"
+#include "workers/worker.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -37,6 +40,34 @@ Result<Report> run_service(const ServiceOptions& options) {
   return Report{};
 }
 
+struct StakerOptions : SigningOptions {
+  std::string amount = contracts::max_stake.text();
+};
+
+Result<Report> run_staker(const StakerOptions& options) {
+  // The services that hold the factors anyway get the first turn at claiming.
+  constexpr uint32_t claim_delay_blocks = 20;
+  const auto amount = Amount::parse(options.amount);
+  CROSSCHECK_TRY(amount);
+  CROSSCHECK_TRY(contracts::check_stake_amount(*amount));
+  const auto node = options.connect();
+  CROSSCHECK_TRY(node);
+  const auto key = options.unlock();
+  CROSSCHECK_TRY(key);
+
+  workers::Services services = workers::services_for({.claim_delay_blocks = claim_delay_blocks});
+  services.push_back(std::make_unique<workers::StakerService>(*amount));
+  workers::Worker worker(**node, *key, options.home.services_folder(), {}, std::move(services));
+  const std::stop_token stop = stop_on_signals();
+  const std::string address = to_text(key->address());
+  CROSSCHECK_TRY(
+      print_report({{{"address", address}, {"amount", amount->text()}},
+                    fmt::format("Staking {} as {}, in each cycle that you vote in.", amount->text(), address)}));
+  worker.run(stop);
+  progress("Stopping. If `crosscheck status` shows a stake to reveal, start this again before its deadline.");
+  return Report{};
+}
+
 ServiceOptions& add_service(Command& command) {
   auto& options = with_options<ServiceOptions>(command);
   command.option("--budget", options.budget, "The most tokens that it may ever move from the balance into bonds")
@@ -64,6 +95,12 @@ void add_service_commands(Command program) {
   auto attester = program.add({"attester", "Prove that bids' factors are available, and validate them, until stopped",
                                "crosscheck attester --key alice --budget 5000"});
   add_service(attester).config.attester = true;
+
+  auto staker = program.add({"staker", "Stake, reveal and claim in every cycle that you vote in, until stopped",
+                             "crosscheck staker --key alice --amount 5"});
+  auto& staking = with_options<StakerOptions>(staker);
+  staker.option("--amount", staking.amount, "1 to 5 tokens, in steps of 0.01").value_name("AMOUNT");
+  staker.run([&staking] { return run_staker(staking); });
 }
 
 }  // namespace crosscheck::cli

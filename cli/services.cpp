@@ -1,7 +1,5 @@
 #include "cli/services.h"
 
-#include "cli/home_node.h"
-#include "client/wallet.h"
 #include "solver/als.h"
 #include "workers/plugin.h"
 #include "workers/worker.h"
@@ -17,20 +15,6 @@ workers::Roles roles_of(const node::ServicesConfig& config) {
 }
 
 }  // namespace
-
-Result<std::unique_ptr<RunningServices>> RunningServices::start(const node::Home& home,
-                                                                const node::ServicesConfig& config,
-                                                                std::string_view grpc_address) {
-  if (!config.solver && !config.validator && !config.attester) return nullptr;
-  const auto key = client::Wallet(home.keys_folder()).unlock(config.key);
-  if (!key) {
-    return reject(key.error().code, "the services sign with the key {:?}, which must have no passphrase: {}",
-                  config.key, key.error().detail);
-  }
-  auto node = connect_to_home(home, grpc_address);
-  CROSSCHECK_TRY(node);
-  return std::make_unique<RunningServices>(home, config, std::move(*node), *key);
-}
 
 RunningServices::RunningServices(const node::Home& home, const node::ServicesConfig& config,
                                  std::unique_ptr<client::NodeApi> node, const SecretKey& key)

@@ -1,10 +1,12 @@
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/sending_options.h"
 #include "client/drafts.h"
 #include "client/queries.h"
 #include "contracts/commitments.h"
 #include "contracts/scoring/rules.h"
+#include "contracts/stake_means.h"
+#include "crosscheck/v1/sponsor.pb.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -13,25 +15,23 @@ struct StakeOptions : SigningOptions {
   std::string amount;
   bool reveal = false;
   bool wait = false;
+  bool keep_opening = false;
 };
 
-uint64_t reveal_deadline(const v1::Cycle& voting) { return voting.deadline() + voting.parameters().reveal_blocks(); }
-
-std::string when_to_reveal(const v1::GetChainResponse& chain, const v1::Cycle& voting) {
-  return fmt::format("run `crosscheck stake --reveal` after {}, and by {}", deadline_text(chain, voting.deadline()),
-                     deadline_text(chain, reveal_deadline(voting)));
+/// A stake that is committed stands, so a node that will not take its opening is no failure.
+bool hand_over_opening(const Signing& signing, uint64_t cycle, Amount amount) {
+  v1::HoldOpeningRequest request;
+  *request.mutable_opening() = contracts::stake_opening(signing.key, signing.chain.chain_id(), cycle, amount);
+  const auto held = signing.node->call(request);
+  if (!held) progress("The node will not reveal it for you: {}", held.error().detail);
+  return held.has_value();
 }
 
-Result<Report> commit_stake(const Signing& signing, Amount amount) {
+Result<Report> commit_stake(const Signing& signing, Amount amount, bool hands_over) {
   const v1::Cycle cycle = running_cycles(signing.chain).back();
   const auto before = client::account_of(*signing.node, signing.key.address());
   CROSSCHECK_TRY(before);
-  // The chain checks this only at the reveal, when it would be too late to choose a smaller stake.
-  const Amount means = Amount{before->account().balance()} + Amount{before->account().stake().amount()};
-  if (means <= amount) {
-    return reject(Code::unfunded, "the account has {} tokens, too few for a stake of {} and its fees: fund it first",
-                  means.text(), amount.text());
-  }
+  CROSSCHECK_TRY(contracts::check_stake_means(before->account(), amount));
   const auto final =
       signing.send(client::commit_stake_message(signing.key, signing.chain.chain_id(), cycle.number(), amount));
   CROSSCHECK_TRY(final);
@@ -43,10 +43,14 @@ Result<Report> commit_stake(const Signing& signing, Amount amount) {
         fmt::format("A stake earns only with {} new votes in its cycle, and you have {}: vote by {}.\n",
                     scoring::min_row_votes, before->votes_this_cycle(), deadline_text(signing.chain, cycle.deadline()));
   }
-  report.text += fmt::format("Next, {}.\nWith --wait, that command waits for the moment by itself.\n",
-                             when_to_reveal(signing.chain, cycle));
+  const bool is_held = hands_over && hand_over_opening(signing, cycle.number(), amount);
+  report.text += is_held ? fmt::format("The node will reveal it after {}. `crosscheck rewards --wait` follows it.\n",
+                                       deadline_text(signing.chain, cycle.deadline()))
+                         : fmt::format("Next, {}.\nWith --wait, that command waits for the moment by itself.\n",
+                                       when_to_reveal(signing.chain, cycle));
   report.json.insert({{"cycle", cycle.number()},
                       {"amount", amount.text()},
+                      {"node_reveals", is_held},
                       {"reveal_from", cycle.deadline() + 1},
                       {"reveal_until", reveal_deadline(cycle)}});
   return report;
@@ -90,12 +94,15 @@ Result<Report> reveal_stake(const Signing& signing, const SealedStake& sealed, b
     CROSSCHECK_TRY(client::wait_for_height(*signing.node, {cycle.deadline()}));
   }
   const auto final = signing.send(client::reveal_stake_message(*opening));
-  CROSSCHECK_TRY(final);
+  // A node that holds the opening may get there first.
+  if (!final && final.error().code != Code::already_done) return std::unexpected(final.error());
   const auto participant = client::participant_of(*signing.node, cycle.number(), signing.key.address());
   CROSSCHECK_TRY(participant);
 
   const std::string amount = Amount{opening->amount()}.text();
-  Report report = final_report(*final, fmt::format("Revealed a stake of {} in cycle {}", amount, cycle.number()));
+  const std::string what = fmt::format("Revealed a stake of {} in cycle {}", amount, cycle.number());
+  Report report =
+      final ? final_report(*final, what) : Report{{{"tx", nullptr}, {"height", cycle.deadline()}}, what + '\n'};
   report.text +=
       participant->has_row()
           ? "Your votes will be graded, and any reward reaches your balance by itself: see `crosscheck rewards`.\n"
@@ -121,7 +128,7 @@ Result<Report> run_commit(const StakeOptions& options) {
   CROSSCHECK_TRY(contracts::check_stake_amount(*amount));
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
-  auto committed = commit_stake(*signing, *amount);
+  auto committed = commit_stake(*signing, *amount, !options.wait && !options.keep_opening);
   if (!committed || !options.wait) return committed;
   const v1::Cycle cycle = running_cycles(signing->chain).back();
   const auto participant = client::participant_of(*signing->node, cycle.number(), signing->key.address());
@@ -130,7 +137,8 @@ Result<Report> run_commit(const StakeOptions& options) {
   return reveal_stake(*signing, {cycle, participant->commitment()}, true);
 }
 
-Result<Report> run_unstake(const SigningOptions& options) {
+Result<Report> run_unstake(const SendingOptions& options) {
+  if (options.holds_back()) return options.hold_back(client::unbond_message(v1::ROLE_STAKER, {}));
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
   const auto before = client::account_of(*signing->node, signing->key.address());
@@ -156,16 +164,17 @@ Result<Report> run_unstake(const SigningOptions& options) {
 }  // namespace
 
 void add_stake_commands(Command program) {
-  auto stake = program.add({"stake", "Stake on your votes while a cycle is voting, then reveal the stake",
-                            "crosscheck stake 5\ncrosscheck stake --reveal"});
+  auto stake = program.add({"stake", "Stake on your votes while a cycle is voting; the node reveals it for you",
+                            "crosscheck stake 5\ncrosscheck stake 5 --keep-opening\ncrosscheck stake --reveal"});
   auto& options = with_options<StakeOptions>(stake);
   const Option amount = stake.option("amount", options.amount, "1 to 5 tokens, in steps of 0.01");
   stake.flag("--reveal", options.reveal, "Reveal the stake that this key committed").excludes(amount);
   stake.flag("--wait", options.wait, "Keep running until voting ends, and reveal then");
+  stake.flag("--keep-opening", options.keep_opening, "Tell the node nothing; you must then reveal it yourself");
   stake.run([&options] { return options.reveal ? run_reveal(options) : run_commit(options); });
 
   auto unstake = program.add({"unstake", "Withdraw your locked stake", "crosscheck unstake --key alice"});
-  unstake.run([&signer = with_options<SigningOptions>(unstake)] { return run_unstake(signer); });
+  unstake.run([&signer = with_options<SendingOptions>(unstake)] { return run_unstake(signer); });
 }
 
 }  // namespace crosscheck::cli

@@ -2,7 +2,6 @@
 
 #include <semaphore.h>
 
-#include <condition_variable>
 #include <csignal>
 #include <thread>
 
@@ -43,12 +42,5 @@ std::stop_token stop_on_signals() {
 }
 
 void end_on_signals() { handle_stop_signals(SIG_DFL); }
-
-bool wait_for_stop(const std::stop_token& stop, std::chrono::milliseconds limit) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, limit, [] { return false; });
-  return stop.stop_requested();
-}
 
 }  // namespace crosscheck::cli

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <chrono>
-#include <stop_token>
+#include "core/waiting.h"
 
 namespace crosscheck::cli {
 
@@ -9,8 +8,5 @@ namespace crosscheck::cli {
 std::stop_token stop_on_signals();
 /// Lets those signals end the process again.
 void end_on_signals();
-
-/// Returns true as soon as a stop is requested, or false once `limit` has passed.
-bool wait_for_stop(const std::stop_token& stop, std::chrono::milliseconds limit);
 
 }  // namespace crosscheck::cli

@@ -1,15 +1,17 @@
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/sending_options.h"
 #include "cli/verifying.h"
+#include "cli/voter_standing.h"
 #include "client/drafts.h"
 #include "client/queries.h"
 #include "core/address.h"
+#include "crosscheck/v1/sponsor.pb.h"
 
 namespace crosscheck::cli {
 namespace {
 
-struct SendOptions : SigningOptions {
+struct SendOptions : SendingOptions {
   std::string recipient;
   std::string amount;
 };
@@ -19,6 +21,7 @@ Result<Report> send_tokens(const SendOptions& options) {
   CROSSCHECK_TRY(recipient);
   const auto amount = Amount::parse(options.amount);
   CROSSCHECK_TRY(amount);
+  if (options.holds_back()) return options.hold_back(client::send_message(*recipient, *amount));
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
   const auto final = signing->send(client::send_message(*recipient, *amount));
@@ -61,6 +64,44 @@ Result<Report> show_balance(const AccountOptions& options, const Verifying& veri
                 table(rows)};
 }
 
+Result<Report> show_account(const AccountOptions& options) {
+  auto report = show_balance(options, Verifying());
+  CROSSCHECK_TRY(report);
+  const auto inquiry = options.inquire();
+  CROSSCHECK_TRY(inquiry);
+  const auto& [owner, node] = *inquiry;
+  const auto answer = client::account_of(*node, owner);
+  CROSSCHECK_TRY(answer);
+  const auto chain = node->call(v1::GetChainRequest());
+  CROSSCHECK_TRY(chain);
+  auto standing = voter_standing(*node, *chain, owner);
+  CROSSCHECK_TRY(standing);
+  const uint32_t votes = answer->account().voter().votes();
+  report->json.insert({{"votes", votes}, {"voter", standing->json}});
+  // In place of the address, which the balance has given.
+  standing->rows.front() = {"Voted on", counted(votes, "pair") + " in all"};
+  report->text += '\n' + table(standing->rows);
+  return report;
+}
+
+Result<Report> request_tokens(const AccountOptions& options) {
+  const auto inquiry = options.inquire();
+  CROSSCHECK_TRY(inquiry);
+  const auto& [owner, node] = *inquiry;
+  v1::RequestTokensRequest request;
+  request.set_address(owner.str());
+  const auto grant = node->call(request);
+  CROSSCHECK_TRY(grant);
+  v1::SubmitRequest waiting;
+  *waiting.add_transactions() = grant->transaction();
+  const Result<client::Final> final = client::deliver(*node, std::move(waiting)).front();
+  CROSSCHECK_TRY(final);
+  const std::string amount = Amount{grant->amount()}.text();
+  Report report = final_report(*final, fmt::format("The faucet sent {} tokens to {}", amount, to_text(owner)));
+  report.json.insert({{"amount", amount}, {"address", to_text(owner)}});
+  return report;
+}
+
 }  // namespace
 
 void add_token_commands(Command program) {
@@ -75,6 +116,14 @@ void add_token_commands(Command program) {
   auto& asking = with_options<AccountOptions>(balance);
   auto& verifying = with_options<Verifying>(balance);
   balance.run([&asking, &verifying] { return verifying.marked(show_balance(asking, verifying)); });
+
+  auto account =
+      program.add({"account", "Show an account's tokens, its votes and its next step", "crosscheck account xc1..."});
+  account.run([&options = with_options<AccountOptions>(account)] { return show_account(options); });
+
+  auto faucet = program.add(
+      {"faucet", "Get free tokens on a devnet or testnet", "crosscheck faucet xc1...\ncrosscheck faucet --key alice"});
+  faucet.run([&options = with_options<AccountOptions>(faucet)] { return request_tokens(options); });
 }
 
 }  // namespace crosscheck::cli

@@ -3,7 +3,7 @@
 
 #include "cli/chain_reports.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/sending_options.h"
 #include "cli/verifying.h"
 #include "client/drafts.h"
 #include "core/item.h"
@@ -34,7 +34,7 @@ Verdict enter_vote(VoteSheet& sheet, std::string_view a, std::string_view b, std
   return {};
 }
 
-struct VoteOptions : SigningOptions {
+struct VoteOptions : SendingOptions {
   std::string a;
   std::string b;
   std::string vote;
@@ -73,11 +73,14 @@ Verdict check_items_posted(client::NodeApi& node, const VoteSheet& sheet) {
 Result<Report> cast_votes(const VoteOptions& options) {
   VoteSheet sheet;
   CROSSCHECK_TRY(fill_sheet(options, sheet));
+  std::vector<v1::Vote> votes;
+  for (const auto& [relation, value] : sheet) votes.push_back(client::vote_on(relation.first, relation.second, value));
+  if (options.holds_back()) {
+    return options.hold_back([&](const SecretKey& key) { return client::ballot_drafts(key, votes); });
+  }
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
   CROSSCHECK_TRY(check_items_posted(*signing->node, sheet));
-  std::vector<v1::Vote> votes;
-  for (const auto& [relation, value] : sheet) votes.push_back(client::vote_on(relation.first, relation.second, value));
   const auto ballots = client::ballot_drafts(signing->key, votes);
   const auto final = signing->send(ballots);
   if (!final && ballots.size() > 1) {

@@ -56,9 +56,4 @@ std::vector<Result<Final>> send_each(NodeApi& node, std::span<const Draft> draft
 /// The same, for a caller that needs them all: the last to become final, or the first error. `drafts` is not empty.
 Result<Final> send_all(NodeApi& node, std::span<const Draft> drafts, const Patience& patience = {});
 
-inline Result<Final> send(NodeApi& node, const SecretKey& key, v1::Message message, const Patience& patience = {}) {
-  const Draft draft{&key, {std::move(message)}};
-  return send_all(node, {&draft, 1}, patience);
-}
-
 }  // namespace crosscheck::client

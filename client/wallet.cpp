@@ -85,6 +85,12 @@ Result<KeyListing> Wallet::find(std::string_view name) const {
 Result<SecretKey> Wallet::unlock(std::string_view name, std::string_view passphrase) const {
   const auto file = read(name);
   CROSSCHECK_TRY(file);
+  const fs::path path = *path_of(name);
+  if (!file->seal &&
+      (fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none) {
+    return reject(Code::file_error, "{0} has no passphrase and is open to other users; run: chmod 600 {0}",
+                  path.string());
+  }
   auto key = file->open(passphrase);
   if (!key) return about_key(name, key.error());
   return key;

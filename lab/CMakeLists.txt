@@ -1,1 +1,1 @@
-crosscheck_library(lab LINKS solver ${CSV_LIBRARY})
+crosscheck_library(lab LINKS solver ${CSV_LIBRARY} Boost::url PkgConfig::gumbo PkgConfig::pugixml)

@@ -66,16 +66,17 @@ constexpr auto town_ends = std::to_array<std::string_view>(
 // combination before any comes twice.
 constexpr size_t combinations = stories.size() * town_starts.size() * town_ends.size();
 
-ItemPair made_up_pair(size_t relation, size_t report) {
-  std::string town =
-      fmt::format("{}{}", town_starts[relation % town_starts.size()], town_ends[relation % town_ends.size()]);
-  if (relation >= combinations) town += fmt::format(" Ward {}", relation / combinations);
-  const Story& story = stories[relation % stories.size()];
-  return {.a = {.title = fmt::format(fmt::runtime(story.claim), town), .url = {}},
-          .b = {.title = fmt::format(fmt::runtime(story.reports[report]), town), .url = {}}};
-}
-
 }  // namespace
+
+MadeUpStory make_up_story(size_t number) {
+  std::string town =
+      fmt::format("{}{}", town_starts[number % town_starts.size()], town_ends[number % town_ends.size()]);
+  if (number >= combinations) town += fmt::format(" Ward {}", number / combinations);
+  const Story& story = stories[number % stories.size()];
+  const auto set_in_town = [&](std::string_view headline) { return fmt::format(fmt::runtime(headline), town); };
+  return {set_in_town(story.claim),
+          {set_in_town(story.reports[0]), set_in_town(story.reports[1]), set_in_town(story.reports[2])}};
+}
 
 std::vector<ItemPair> make_up_pairs(const VoteTable& table) {
   std::vector<std::array<size_t, 3>> tallies(table.relations.size());
@@ -86,7 +87,8 @@ std::vector<ItemPair> make_up_pairs(const VoteTable& table) {
   pairs.reserve(tallies.size());
   for (const auto& tally : tallies) {
     const auto commonest = std::ranges::max_element(tally) - tally.begin();
-    pairs.push_back(made_up_pair(pairs.size(), static_cast<size_t>(commonest)));
+    const MadeUpStory story = make_up_story(pairs.size());
+    pairs.push_back({.a = {.title = story.claim, .url = {}}, .b = {.title = story.reports.at(commonest), .url = {}}});
   }
   return pairs;
 }

@@ -13,6 +13,7 @@
 #include "node/runtime/replica_runner.h"
 #include "node/site/site.h"
 #include "node/store/store.h"
+#include "node/user_services.h"
 #include "p2p/transport/transport.h"
 
 namespace crosscheck::node {
@@ -69,6 +70,11 @@ class RunningNode final : public Node, private p2p::TransportListener {
   }
 
   Verdict run(const NodeSettings& settings) {
+    auto user_services = UserServices::start(
+        home_, *store_, replica_, [this](std::span<const ItemId> items) { reader_->purge(items); },
+        [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); });
+    CROSSCHECK_TRY(user_services);
+    user_services_ = std::move(*user_services);
     reader_ = ReaderService::start(home_, settings.config.index, *store_,
                                    [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); });
     replica_.on_commit([this](const SharedCommit& /*committed*/) { reader_->wake(); });
@@ -101,6 +107,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
     add_site(routes);
     add_peer_routes(routes, *transport_);
     reader_->add_routes(routes);
+    user_services_->add_to(routes);
     return routes;
   }
 
@@ -176,6 +183,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   Exchange exchange_;
   EventLoop exchange_loop_;
   std::unique_ptr<ReaderService> reader_;
+  std::unique_ptr<UserServices> user_services_;
   std::unique_ptr<ApiServer> api_;
 };
 

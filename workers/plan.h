@@ -15,6 +15,7 @@ class Plan {
   /// While the node is `behind`, nothing is staked. A bond that cannot be afforded is added to `troubles`.
   Plan(v1::GetAccountResponse account, bool behind, const Budget& budget, std::vector<Error>& troubles);
 
+  const v1::GetAccountResponse& account() const { return account_; }
   bool node_is_behind() const { return behind_; }
 
   void send(v1::Message message) { messages_.push_back(std::move(message)); }

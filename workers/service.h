@@ -30,6 +30,15 @@ struct Scene {
   }
 };
 
+/// A cycle whose matrix is not fixed yet: it is voting, or its stakes are being revealed.
+struct EarlyScene {
+  const std::string& chain_id;
+  const SecretKey& key;
+  const v1::Cycle& cycle;
+  client::NodeApi& node;
+  Plan& plan;
+};
+
 /// A role that a worker plays. What it asks for follows from the chain and the files on disk, so a restart needs no
 /// recovery; whatever it keeps in memory only saves time.
 class Service {
@@ -38,8 +47,10 @@ class Service {
 
   /// Once a block, before the cycles.
   virtual void prepare(const v1::Parameters& /*parameters*/, Plan& /*plan*/) {}
-  /// Once a block for each cycle that is past voting and not yet over and paid.
-  virtual Verdict act(const Scene& scene) = 0;
+  /// Once a block for each cycle in its voting or reveal stage.
+  virtual Verdict attend(const EarlyScene& /*scene*/) { return {}; }
+  /// Once a block for each cycle that is past those stages and not yet over and paid.
+  virtual Verdict act(const Scene& /*scene*/) { return {}; }
   /// That cycle is over.
   virtual void forget(uint64_t /*cycle*/) {}
   /// Returns once nothing is being worked out in the background.

@@ -2,10 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include <condition_variable>
-
 #include "contracts/accounts.h"
 #include "core/address.h"
+#include "core/waiting.h"
 #include "workers/attester_service.h"
 #include "workers/claim_service.h"
 #include "workers/solver_service.h"
@@ -37,12 +36,6 @@ void attempt(const std::function<Verdict()>& work, std::vector<Error>& troubles)
   } catch (const std::exception& fault) {
     troubles.push_back({Code::file_error, fault.what()});
   }
-}
-
-void pause_before_retry(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, std::chrono::milliseconds(100), [] { return false; });
 }
 
 /// An account's bonds and how much of each is at risk, in one line.
@@ -112,7 +105,12 @@ Verdict Worker::take_step(bool node_is_behind, std::vector<Error>& troubles) {
   Plan plan(std::move(*account), node_is_behind, desk_->budget, troubles);
   for (const auto& service : services_) service->prepare(chain->parameters(), plan);
   for (const v1::Cycle& cycle : chain->cycles()) {
-    if (cycle.stage() <= v1::STAGE_REVEAL) continue;
+    if (cycle.stage() <= v1::STAGE_REVEAL) {
+      for (const auto& service : services_) {
+        attempt([&] { return service->attend({desk_->chain_id, key_, cycle, *node_, plan}); }, troubles);
+      }
+      continue;
+    }
     const auto state = client::read_cycle(*node_, cycle.number(), client::Payments::skip);
     if (!state) troubles.push_back(state.error());
     if (!state || state->cycle().cleared()) continue;
@@ -142,7 +140,7 @@ void Worker::run(const std::stop_token& stop) {
     if (!status) {
       log.note(status.error());
       next_block.set_min_height(0);
-      pause_before_retry(stop);
+      wait_for_stop(stop, std::chrono::milliseconds(100));
     } else if (status->height() >= next_block.min_height()) {
       next_block.set_min_height(status->height() + 1);
       const std::string exposure_before = exposure_;

@@ -55,7 +55,7 @@ std::vector<Bytes> DocumentShelf::committed(const CommittedBlock& committed) {
 }
 
 bool DocumentShelf::lacks(ByteView key) const {
-  return store_->blobs().awaits_document(ItemId::of(key)) && !holds(key);
+  return store_->blobs().awaits_document(ItemId::of(key)) && !holds(key) && !store_->blobs().denies(ItemId::of(key));
 }
 
 Verdict DocumentShelf::accept(ByteView key, ByteView content, p2p::Time now) {
@@ -91,9 +91,9 @@ std::vector<Bytes> DocumentShelf::settle_or_list(std::span<const ItemId> on_chai
   std::vector<ItemId> held;
   std::vector<Bytes> lacking;
   for (const ItemId& item : on_chain) {
-    if (pending_.contains(item) || holds(item.view())) {
+    if (holds(item.view())) {
       held.push_back(item);
-    } else {
+    } else if (!store_->blobs().denies(item)) {
       lacking.push_back(item.str());
     }
     untrack(item);

@@ -219,6 +219,7 @@ void Exchange::keep(const Documents& documents, Height expiry) {
 }
 
 Documents Exchange::keep_those_on_chain(Documents documents) {
+  std::erase_if(documents, [this](const auto& document) { return store_->blobs().denies(document.first); });
   Documents lacking;
   for (auto next = documents.begin(); next != documents.end();) {
     const auto document = next++;

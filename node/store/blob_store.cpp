@@ -34,6 +34,8 @@ std::optional<Bytes> BlobStore::document(const ItemId& item) const {
 }
 
 void BlobStore::put_document(const ItemId& item, ByteView document) {
+  const std::scoped_lock lock(denial_mutex_);
+  if (denied_.contains(item)) return;
   Database::Batch batch(*database_);
   batch.put(Table::blobs, blob_key(Blob::document, item.view()), document);
   clear_document_marks(batch, item);
@@ -41,6 +43,8 @@ void BlobStore::put_document(const ItemId& item, ByteView document) {
 }
 
 void BlobStore::put_pending_document(const ItemId& item, ByteView document, Height expiry) {
+  const std::scoped_lock lock(denial_mutex_);
+  if (denied_.contains(item)) return;
   const Pending pending{expiry, document.size()};
   Database::Batch batch(*database_);
   batch.put(Table::blobs, blob_key(Blob::document, item.view()), document);
@@ -58,8 +62,11 @@ std::map<ItemId, BlobStore::Pending> BlobStore::pending_documents() const {
 }
 
 void BlobStore::settle_documents(std::span<const ItemId> items) {
+  const std::scoped_lock lock(denial_mutex_);
   Database::Batch batch(*database_);
-  for (const ItemId& item : items) clear_document_marks(batch, item);
+  for (const ItemId& item : items) {
+    if (!denied_.contains(item)) clear_document_marks(batch, item);
+  }
   database_->write(batch);
 }
 
@@ -69,6 +76,59 @@ void BlobStore::erase_pending_documents(std::span<const ItemId> items) {
     batch.erase(Table::blobs, blob_key(Blob::document, item.view()));
     batch.erase(Table::blobs, blob_key(Blob::pending_mark, item.view()));
   }
+  database_->write(batch);
+}
+
+uint32_t BlobStore::deny(std::span<const ItemId> items, const std::function<bool(const ItemId&)>& is_on_chain) {
+  const std::scoped_lock lock(denial_mutex_);
+  Database::Batch batch(*database_);
+  uint32_t erased = 0;
+  for (const ItemId& item : items) {
+    if (!denied_.insert(item).second || !document(item)) continue;
+    ++erased;
+    batch.erase(Table::blobs, blob_key(Blob::document, item.view()));
+    batch.erase(Table::blobs, blob_key(Blob::pending_mark, item.view()));
+    batch.put(Table::blobs, blob_key(Blob::scrub_mark, item.view()), {});
+    if (is_on_chain(item)) await_document(batch, item);
+  }
+  if (erased == 0) return 0;
+  database_->write_durably(batch);
+  erased_at_ = database_->latest_change();
+  return erased;
+}
+
+void BlobStore::allow(std::span<const ItemId> items) {
+  const std::scoped_lock lock(denial_mutex_);
+  for (const ItemId& item : items) denied_.erase(item);
+}
+
+bool BlobStore::denies(const ItemId& item) const {
+  const std::scoped_lock lock(denial_mutex_);
+  return denied_.contains(item);
+}
+
+std::set<ItemId> BlobStore::denied_items() const {
+  const std::scoped_lock lock(denial_mutex_);
+  return denied_;
+}
+
+bool BlobStore::needs_scrubbing() const {
+  return !database_->scan(Table::blobs, blob_key(Blob::scrub_mark), "", 1).empty();
+}
+
+void BlobStore::scrub() {
+  std::unique_lock lock(denial_mutex_);
+  const uint64_t erased_at = erased_at_;
+  const auto marks = database_->scan(Table::blobs, blob_key(Blob::scrub_mark), "", SIZE_MAX);
+  if (marks.empty() || database_->has_moment_before(erased_at)) return;
+  lock.unlock();
+  database_->expunge(Table::blobs, blob_key(Blob::document, marks.front().first),
+                     blob_key(Blob::document, marks.back().first));
+  lock.lock();
+  // One of them may have come back and been erased again meanwhile.
+  if (erased_at_ != erased_at) return;
+  Database::Batch batch(*database_);
+  for (const auto& mark : marks) batch.erase(Table::blobs, blob_key(Blob::scrub_mark, mark.first));
   database_->write(batch);
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <mutex>
+#include <set>
 
 #include "core/ids.h"
 #include "node/store/database.h"
@@ -33,6 +36,17 @@ class BlobStore {
   void settle_documents(std::span<const ItemId> items);
   void erase_pending_documents(std::span<const ItemId> items);
 
+  /// Erases these items' documents, and drops any that is put later. Gives how many there were. An item that is on
+  /// chain is awaited again, so that its document comes back once it is allowed. The list itself is not stored.
+  uint32_t deny(std::span<const ItemId> items, const std::function<bool(const ItemId&)>& is_on_chain);
+  void allow(std::span<const ItemId> items);
+  bool denies(const ItemId& item) const;
+  std::set<ItemId> denied_items() const;
+  /// Whether the database's files may still hold the bytes of a denied document.
+  bool needs_scrubbing() const;
+  /// Rewrites those files, unless a snapshot from before the erasure is still open. For one thread at a time.
+  void scrub();
+
   std::optional<Bytes> chunk(ByteView key) const;
   /// Without reading the chunks.
   std::vector<Bytes> chunk_keys() const;
@@ -41,6 +55,11 @@ class BlobStore {
 
  private:
   Database* database_;
+  /// Held while a document is written, so that none slips in beside its denial.
+  mutable std::mutex denial_mutex_;
+  std::set<ItemId> denied_;
+  /// The database's latest change as of the last erasure, or 0 if that came before it was opened.
+  uint64_t erased_at_ = 0;
 };
 
 }  // namespace crosscheck::node

@@ -190,6 +190,29 @@ void Database::reclaim(Table table, ByteView first_key, ByteView last_key) {
   throw_unless_ok(rocks_->CompactRange(options, family(table), &first, &last), "compact", folder_);
 }
 
+uint64_t Database::latest_change() const { return rocks_->GetLatestSequenceNumber(); }
+
+bool Database::has_moment_before(uint64_t change) const {
+  uint64_t oldest = 0;
+  rocks_->GetIntProperty(rocksdb::DB::Properties::kOldestSnapshotSequence, &oldest);
+  return oldest != 0 && oldest < change;
+}
+
+void Database::expunge(Table table, ByteView first_key, ByteView last_key) {
+  // The log goes only once every table has been flushed.
+  throw_unless_ok(rocks_->Flush({}, families_), "write", folder_);
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  // A file that holds both a value and its erasure would otherwise move to the last level as it is.
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  const rocksdb::Slice first(first_key);
+  const rocksdb::Slice last(last_key);
+  throw_unless_ok(rocks_->CompactRange(options, family(table), &first, &last), "compact", folder_);
+  // This pair removes the old files now, and not some time later.
+  throw_unless_ok(rocks_->DisableFileDeletions(), "compact", folder_);
+  throw_unless_ok(rocks_->EnableFileDeletions(false), "compact", folder_);
+}
+
 void Database::copy_to(const std::filesystem::path& folder) {
   rocksdb::Checkpoint* made = nullptr;
   throw_unless_ok(rocksdb::Checkpoint::Create(rocks_.get(), &made), "copy", folder_);

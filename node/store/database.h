@@ -73,6 +73,11 @@ class Database {
   void start_flush();
   /// Gives back the space of what was erased between two keys. It returns when that is done; writes go on meanwhile.
   void reclaim(Table table, ByteView first_key, ByteView last_key);
+  /// Changes are numbered as they are written.
+  uint64_t latest_change() const;
+  bool has_moment_before(uint64_t change) const;
+  /// Leaves in no file what was erased between two keys, unless an open moment can still read it.
+  void expunge(Table table, ByteView first_key, ByteView last_key);
   /// Makes a new folder that holds the database as it is now. On one file system the two share their large files.
   void copy_to(const std::filesystem::path& folder);
 

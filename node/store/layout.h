@@ -25,7 +25,15 @@ inline Bytes history_key(Height height, BlockPart part) {
 }
 
 /// The small marks sort together, ahead of the contents, so that listing them reads no content.
-enum class Blob : char { awaited_mark = 'A', chunk_mark = 'C', pending_mark = 'P', chunk = 'c', document = 'd' };
+enum class Blob : char {
+  awaited_mark = 'A',
+  chunk_mark = 'C',
+  opening = 'O',
+  pending_mark = 'P',
+  scrub_mark = 'S',
+  chunk = 'c',
+  document = 'd'
+};
 
 inline Bytes blob_key(Blob kind, ByteView name = {}) { return Bytes(1, static_cast<char>(kind)).append(name); }
 

@@ -24,7 +24,9 @@ bool eventually(const std::function<bool()>& condition) {
 
 Invocation::Invocation(Words arguments, std::string_view input) {
   // The developer's own settings would send a test's commands to the developer's own node.
-  for (const char* variable : {"CROSSCHECK_HOME", "CROSSCHECK_NODE"}) unsetenv(variable);  // NOLINT(concurrency-*)
+  for (const char* variable : {"CROSSCHECK_HOME", "CROSSCHECK_NODE", "CROSSCHECK_KEY"}) {
+    unsetenv(variable);  // NOLINT(concurrency-*)
+  }
   std::ofstream(files_ / "input") << input;
   arguments.insert(arguments.begin(), CROSSCHECK_PROGRAM);
   process_ = Process::start(arguments, {files_ / "output", files_ / "errors", files_ / "input"}).value();

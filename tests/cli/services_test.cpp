@@ -24,7 +24,7 @@ TEST_F(ServiceCommands, TellOfARevealThatWasMissed) {
   start(1, 4);
   const User owner = user(0);
   ASSERT_TRUE(eventually([&] { return number_at(owner.json({"status"}), "height") % 40 < 5; }));
-  const std::string cycle = std::to_string(number_at(owner.json({"stake", "2"}), "cycle"));
+  const std::string cycle = std::to_string(number_at(owner.json({"stake", "2", "--keep-opening"}), "cycle"));
   ASSERT_TRUE(eventually([&] { return text_at(owner.json({"cycle", cycle}), "stage") == "unpaid"; }));
   EXPECT_THAT(owner.failure({"stake", "--reveal"}), HasSubstr("the reveal stage of cycle " + cycle + " is over"));
   EXPECT_THAT(owner.text({"rewards"}), HasSubstr("not revealed in time"));

@@ -103,7 +103,8 @@ TEST_F(UserCommands, AStakeIsRevealedFromThePhraseAloneAndThenWithdrawn) {
 
   EXPECT_THAT(lost.failure(on_devnet({"stake", "--reveal"})), HasSubstr("no stake to reveal"));
   EXPECT_THAT(lost.failure(on_devnet({"stake", "3.275"})), HasSubstr("0.01"));
-  EXPECT_THAT(lost.text(on_devnet({"stake", "3.27"})), HasSubstr("`crosscheck stake --reveal` after block 100"));
+  EXPECT_THAT(lost.text(on_devnet({"stake", "3.27", "--keep-opening"})),
+              HasSubstr("`crosscheck stake --reveal` after block 100"));
   EXPECT_THAT(lost.failure(on_devnet({"stake", "--reveal"})), HasSubstr("still voting"));
   EXPECT_EQ(text_at(user(0).json({"status"}), "stage"), "voting");
 

@@ -107,7 +107,8 @@ TEST_F(Sending, AFailureInABlockIsAnError) {
 
 TEST_F(Sending, GivingUpNamesTheTransactionThatMayStillLand) {
   node.mishaps = {stay_pending};
-  const Error error = send(node, key, payment, {.limit = {}}).error();
+  const Draft draft{&key, {payment}};
+  const Error error = send_all(node, {&draft, 1}, {.limit = {}}).error();
   EXPECT_EQ(error.code, Code::timed_out);
   EXPECT_THAT(error.detail, ::testing::HasSubstr(transaction_id(node.requests[0].transactions(0).body()).hex()));
 }
