@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${name} PRIVATE node test_support benchmark::benchmark_main)
+  target_link_libraries(${name} PRIVATE cli test_support benchmark::benchmark_main)
   target_precompile_headers(${name} REUSE_FROM precompiled)
 endforeach()
 
