@@ -1,9 +1,8 @@
 // `crosscheck analyze` on one and ten million generated votes, and then a validator's check of the files that it wrote.
 
 #include <benchmark/benchmark.h>
-#include <sys/resource.h>
-
 #include <boost/json/parse.hpp>
+#include <sys/resource.h>
 
 #include "cli/demo/process.h"
 #include "contracts/scoring/chunks.h"
@@ -50,7 +49,8 @@ double seconds_to_validate(const workers::Workings& bid) {
   std::vector<std::pair<scoring::MatrixRoot, v1::FactorChunk>> chunks;
   for (const v1::Tree tree : {v1::TREE_U, v1::TREE_V}) {
     const SumTree& whole = bid.factor_tree(tree);
-    const scoring::MatrixRoot root{whole.root(), static_cast<uint32_t>(whole.leaves()), static_cast<uint32_t>(bid.factors->width())};
+    const scoring::MatrixRoot root{whole.root(), static_cast<uint32_t>(whole.leaves()),
+                                   static_cast<uint32_t>(bid.factors->width())};
     for (uint32_t index = 0; index < root.chunks(); ++index) {
       chunks.emplace_back(root, scoring::make_chunk(whole, bid.factors_of(tree), index));
     }
@@ -66,8 +66,8 @@ void analyze_generated_votes(benchmark::State& state) {
   const int64_t votes = state.range();
   const testing::ScratchFolder folder;
   const std::string file = folder / "input.csv";
-  run_crosscheck(folder, {"generate", "viewpoints", "--votes", std::to_string(votes), "--voters", std::to_string(votes / 50),
-                          "--relations", std::to_string(votes / 25), "--out", file});
+  run_crosscheck(folder, {"generate", "viewpoints", "--votes", std::to_string(votes), "--voters",
+                          std::to_string(votes / 50), "--relations", std::to_string(votes / 25), "--out", file});
   boost::json::object result;
   for ([[maybe_unused]] const auto iteration : state) {
     result = run_crosscheck(folder, {"analyze", file, "--threads", "2", "--out", folder / "out"});
@@ -82,14 +82,22 @@ void analyze_generated_votes(benchmark::State& state) {
 
   const auto matrix = std::make_shared<const scoring::Matrix>(
       lab::to_matrix(lab::read_votes(file).value(), v1::SCORING_HELD_OUT, solver::fold_seed_of(1)).matrix);
-  const auto bid = workers::Workings::of(matrix, {scoring::held_out_folds, scoring::max_rank, factors_in(folder / "out/u.npy"),
-                                                  factors_in(folder / "out/v.npy")}).value();
-  const uint64_t rsbe = scoring::rsbe(bid.u_tree.root(), bid.v_tree.root(), bid.errors.root().value(), matrix->lambda).value();
-  invariant(std::abs(scoring::rsbe_as_number(rsbe) - result.at("rsbe").as_double()) < 1e-6, "the files give the reported RSBE");
+  const auto bid = workers::Workings::of(matrix, {scoring::held_out_folds, scoring::max_rank,
+                                                  factors_in(folder / "out/u.npy"), factors_in(folder / "out/v.npy")})
+                       .value();
+  const uint64_t rsbe =
+      scoring::rsbe(bid.u_tree.root(), bid.v_tree.root(), bid.errors.root().value(), matrix->lambda).value();
+  invariant(std::abs(scoring::rsbe_as_number(rsbe) - result.at("rsbe").as_double()) < 1e-6,
+            "the files give the reported RSBE");
   state.counters["validator_seconds"] = seconds_to_validate(bid);
 }
 
-BENCHMARK(analyze_generated_votes)->Arg(1'000'000)->Arg(10'000'000)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(analyze_generated_votes)
+    ->Arg(1'000'000)
+    ->Arg(10'000'000)
+    ->Iterations(1)
+    ->UseRealTime()
+    ->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace crosscheck

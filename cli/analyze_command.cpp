@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "core/text.h"
 #include "lab/analysis.h"
+#include "lab/cell_text.h"
 #include "solver/als.h"
 #include "solver/lower_bound.h"
 #include "solver/marks.h"
@@ -16,6 +17,7 @@ struct AnalyzeOptions {
   std::string scoring = "held-out";
   std::string algorithm = "als";
   std::optional<uint32_t> rank;
+  std::string tolerance = "0.001";
   solver::Options search;
   std::filesystem::path out;
 };
@@ -36,6 +38,11 @@ class StageClock {
 
 Result<scoring::Factors> solve_analysis(const AnalyzeOptions& options, lab::Analysis& analysis) {
   solver::Options search = options.search;
+  search.tolerance = lab::parse_number(options.tolerance).value_or(0);
+  if (!(search.tolerance > 0 && search.tolerance < 1)) {
+    return reject(Code::out_of_range, "{} is not a tolerance; give a share between 0 and 1, such as 0.0001",
+                  lab::quote_cell(options.tolerance));
+  }
   search.rank = options.rank.value_or(search.rank);
   solver::SbsvdGrid grid;
   if (options.rank) grid.ranks = {*options.rank};
@@ -168,6 +175,10 @@ void add_analyze_command(Command program) {
   command.number("--rank", options.rank,
                  "Factors for each fold. Without it, als takes 16 and sbsvd searches the paper's grid", 1,
                  scoring::max_rank);
+  command
+      .option("--tolerance", options.tolerance,
+              "als stops when the RSBE has less than this share of itself left to fall")
+      .value_name("SHARE");
   command.number("--threads", options.search.threads, "The most threads to use; 0 uses every core");
   command.number("--seed", options.search.seed, "Deals the folds that the file does not give, and starts the search");
   command.option("--out", options.out, "A folder for report.html, the tables and the factors").value_name("DIR");

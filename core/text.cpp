@@ -19,6 +19,9 @@ std::optional<int32_t> take_character(std::string_view& text) {
   return length > 0 ? std::optional(character) : std::nullopt;
 }
 
+/// A large table is little else, so it is worth telling at a glance.
+bool is_visible_ascii(char byte) { return byte > ' ' && byte <= '~'; }
+
 bool steers_terminal(int32_t character) {
   const auto category = utf8proc_category(character);
   const bool sets_direction =
@@ -30,6 +33,7 @@ bool steers_terminal(int32_t character) {
 }  // namespace
 
 bool is_utf8(std::string_view text) {
+  while (!text.empty() && is_visible_ascii(text.front())) text.remove_prefix(1);
   while (!text.empty()) {
     if (!take_character(text)) return false;
   }
@@ -55,6 +59,7 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
+  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) return text;
   for (size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0"}) {

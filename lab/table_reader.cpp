@@ -34,7 +34,8 @@ Verdict pick_cells(std::span<const std::string> record, const TableHeader& heade
                   quote_cell(extra), header.width, std::string(1, header.separator));
   }
   for (size_t i = 0; i < columns.size(); ++i) {
-    cells[i] = header.places[i] ? trim(record[*header.places[i]]) : "";
+    if (!header.places[i]) continue;
+    cells[i] = trim(record[*header.places[i]]);
     if (cells[i].empty() && columns[i].required) {
       return reject(Code::malformed, "the {} cell is empty; fill it in or remove the row", columns[i].name);
     }

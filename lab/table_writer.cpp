@@ -44,7 +44,8 @@ TableWriter& TableWriter::text(std::string_view cell) {
 
 TableWriter& TableWriter::integer(int64_t cell) {
   start_cell();
-  pending_ += fmt::format_int(cell).c_str();
+  const fmt::format_int digits(cell);
+  pending_.append(digits.data(), digits.size());
   return *this;
 }
 

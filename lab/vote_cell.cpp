@@ -7,23 +7,23 @@
 namespace crosscheck::lab {
 
 Result<int> parse_vote(std::string_view cell) {
-  static constexpr auto spellings = std::to_array<std::pair<std::string_view, int>>({{"1", 1},
-                                                                                     {"-1", -1},
-                                                                                     {"0", 0},
-                                                                                     {"+1", 1},
-                                                                                     {"\u22121", -1},
-                                                                                     {"supports", 1},
-                                                                                     {"support", 1},
-                                                                                     {"agree", 1},
-                                                                                     {"agrees", 1},
-                                                                                     {"yes", 1},
-                                                                                     {"neutral", 0},
-                                                                                     {"pass", 0},
-                                                                                     {"opposes", -1},
-                                                                                     {"oppose", -1},
-                                                                                     {"disagree", -1},
-                                                                                     {"disagrees", -1},
-                                                                                     {"no", -1}});
+  static constexpr auto spellings = std::to_array<std::pair<std::string_view, int>>({
+
+      {"+1", 1},
+      {"\u22121", -1},
+      {"supports", 1},
+      {"support", 1},
+      {"agree", 1},
+      {"agrees", 1},
+      {"yes", 1},
+      {"neutral", 0},
+      {"pass", 0},
+      {"opposes", -1},
+      {"oppose", -1},
+      {"disagree", -1},
+      {"disagrees", -1},
+      {"no", -1}});
+  if (cell == "1" || cell == "0" || cell == "-1") return cell.size() == 2 ? -1 : cell.front() - '0';
   const std::string word = lower_case(cell);
   for (const auto& [spelling, value] : spellings) {
     if (word == spelling) return value;

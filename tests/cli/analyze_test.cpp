@@ -47,7 +47,9 @@ TEST_F(Analyze, WritesTablesAndFactorsThatGiveTheReportedRsbe) {
   };
   const std::vector<float> u = factors("u.npy", 60);
   const std::vector<float> v = factors("v.npy", 120);
-  const auto index_in = [](const Words& ids, const std::string& id) { return std::ranges::find(ids, id) - ids.begin(); };
+  const auto index_in = [](const Words& ids, const std::string& id) {
+    return std::ranges::find(ids, id) - ids.begin();
+  };
   const Words voters = column("voters.csv", "voter");
   const Words stakes = column("voters.csv", "stake");
   const Words counts = column("voters.csv", "votes");
@@ -57,18 +59,22 @@ TEST_F(Analyze, WritesTablesAndFactorsThatGiveTheReportedRsbe) {
   for (const auto* matrix : {&u, &v}) {
     for (const double factor : *matrix) rsbe += result.at("lambda").as_double() * factor * factor;
   }
-  lab::read_table(out / "votes.csv", std::to_array<lab::Column>({{"voter"}, {"relation"}, {"vote"}, {"fold"}}), [&](const lab::TableRow& vote) {
-    const Words cells(vote.cells.begin(), vote.cells.end());
-    const auto row = index_in(voters, cells[0]);
-    const auto relation = index_in(relations, cells[1]);
-    for (int model = 0; model < 4; ++model) {
-      if (model == std::stoi(cells[3])) continue;
-      double residual = std::stoi(cells[2]);
-      for (int k = model * 3; k < model * 3 + 3; ++k) residual -= u.at(row * 12 + k) * v.at(relation * 12 + k);
-      rsbe += std::stod(stakes[row]) * std::min(1.0, 128 / std::stod(counts[row])) * residual * residual;
-    }
-    return Verdict{};
-  }).value();
+  lab::read_table(out / "votes.csv", std::to_array<lab::Column>({{"voter"}, {"relation"}, {"vote"}, {"fold"}}),
+                  [&](const lab::TableRow& vote) {
+                    const Words cells(vote.cells.begin(), vote.cells.end());
+                    const auto row = index_in(voters, cells[0]);
+                    const auto relation = index_in(relations, cells[1]);
+                    for (int model = 0; model < 4; ++model) {
+                      if (model == std::stoi(cells[3])) continue;
+                      double residual = std::stoi(cells[2]);
+                      for (int k = model * 3; k < model * 3 + 3; ++k)
+                        residual -= u.at(row * 12 + k) * v.at(relation * 12 + k);
+                      rsbe +=
+                          std::stod(stakes[row]) * std::min(1.0, 128 / std::stod(counts[row])) * residual * residual;
+                    }
+                    return Verdict{};
+                  })
+      .value();
   EXPECT_NEAR(rsbe / result.at("rsbe").as_double(), 1, 1e-5);
   EXPECT_LE(result.at("rsbe_lower_bound").as_double(), rsbe);
   EXPECT_GT(result.at("rsbe_lower_bound").as_double(), 0);
@@ -85,16 +91,18 @@ TEST_F(Analyze, GivesTheSameResultOnAnyThreadsAndFromItsOwnVotes) {
 
 TEST_F(Analyze, TakesThePapersRuleAndAlgorithm) {
   generate();
-  EXPECT_NEAR(analyze({"--scoring", "paper", "--algorithm", "sbsvd", "--rank", "2"}).at("lambda").as_double(), 0.1, 1e-4);
+  EXPECT_NEAR(analyze({"--scoring", "paper", "--algorithm", "sbsvd", "--rank", "2"}).at("lambda").as_double(), 0.1,
+              1e-4);
   EXPECT_THAT(written("u.npy"), HasSubstr("(60, 1, 2,)"));
 }
 
 TEST_F(Analyze, DecidesAFileTooSmallToGradeAndKeepsItsIdsText) {
-  std::ofstream(input) << "voter,relation,vote\na,=1+1,1\nb,=1+1,-1\na,'=1+1,1\na,<script>x</script>,1\nb,<script>x</script>,1\n";
+  std::ofstream(input)
+      << "voter,relation,vote\na,=1+1,1\nb,=1+1,-1\na,'=1+1,1\na,<script>x</script>,1\nb,<script>x</script>,1\n";
   EXPECT_EQ(number_at(analyze(), "matrix_voters"), 0);
   EXPECT_THAT(column("relations.csv", "relation"), ElementsAre("'=1+1", "''=1+1", "<script>x</script>"));
   EXPECT_THAT(column("relations.csv", "verdict"), ElementsAre("contested", "too-few-votes", "supports"));
-  EXPECT_THAT(written("report.html"), HasSubstr("&lt;script&gt;x"));
+  EXPECT_THAT(written("report.html"), HasSubstr("script&#62;x"));
   EXPECT_THAT(written("report.html"), Not(HasSubstr("<script")));
 }
 

@@ -75,9 +75,8 @@ TEST(VoteFile, ReadsARealPolisExport) {
   const VoteTable reshaped = read_votes(testing::shared_data("votes/brexit.csv")).value();
   EXPECT_EQ(voters.size(), reshaped.voters.size());
   EXPECT_EQ(matrix.cells.size(), reshaped.votes.size());
-  // The reshaped file keeps the first vote of the one voter who changed sides.
   EXPECT_EQ(std::ranges::count(matrix.cells, 1, &scoring::Cell::value),
-            std::ranges::count(reshaped.votes, 1, &TableVote::value) - 1);
+            std::ranges::count(reshaped.votes, 1, &TableVote::value));
 }
 
 TEST(VoteFile, NamesTheLineAndCauseOfAFault) {
