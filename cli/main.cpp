@@ -8,12 +8,14 @@ namespace {
 void add_all_commands(const Command& program) {
   const Command running = program.under("Running a network");
   add_init_command(running);
+  add_join_command(running);
   add_node_command(running);
   add_demo_command(running);
   add_devnet_command(running);
   add_service_commands(running);
   add_peer_commands(running);
   add_load_command(running);
+  add_backup_commands(running);
 
   const Command using_it = program.under("Using it");
   add_chain_commands(using_it);

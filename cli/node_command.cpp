@@ -67,6 +67,8 @@ Result<Report> run_node(const RunNodeOptions& options) {
 
 }  // namespace
 
+Result<Report> run_node_in(const node::Home& home) { return run_node({{home}}); }
+
 void add_node_command(Command program) {
   auto command = program.add({"node", "Run a node, until stopped", "crosscheck node --home mynode"});
   auto& options = with_options<RunNodeOptions>(command);

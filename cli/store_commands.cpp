@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/stop_signal.h"
-#include "node/repair/repair.h"
+#include "cli/repair_progress.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -18,17 +17,6 @@ struct DiffStoresOptions {
 struct RollbackOptions : HomeOptions {
   std::optional<uint64_t> target;
 };
-
-/// Prints a line each second, and gives up on Ctrl-C.
-node::RepairProgress repair_progress() {
-  using Clock = std::chrono::steady_clock;
-  return [stop = stop_on_signals(), due = Clock::now()](std::string_view activity) mutable {
-    if (stop.stop_requested()) throw std::runtime_error("stopped; nothing was changed");
-    if (Clock::now() < due) return;
-    due = Clock::now() + std::chrono::seconds(1);
-    print_progress(activity);
-  };
-}
 
 void report_findings(Report& report, std::string_view name, const node::Findings& findings, std::string_view heading) {
   boost::json::array keys;
@@ -64,6 +52,11 @@ Result<Report> run_verify(const VerifyStoreOptions& options) {
                 fmt::format("The blocks verify up to height {}, with the state root {}.", found->height.value,
                             found->state_root.hex()),
                 found->sound() ? 0 : 1};
+  report.json["snapshot_height"] = found->base.value;
+  if (found->base.value > 0) {
+    report.text += fmt::format("\nThe first blocks are not held, so the replay began at the snapshot of height {}.",
+                               found->base.value);
+  }
   if (const auto height = found->first_wrong_result) {
     report.json["first_wrong_result"] = height->value;
     report.text += fmt::format("\nThe store's roots first differ from the replay's at height {}.", height->value);
@@ -83,6 +76,10 @@ Result<Report> run_diff(const DiffStoresOptions& options) {
   Report report{{{"same", same}, {"height", found->height.value}},
                 fmt::format("The stores {} at height {}.", same ? "agree" : "differ", found->height.value),
                 same ? 0 : 1};
+  report.json["first_height"] = found->first.value;
+  if (found->first.value > 1) {
+    report.text += fmt::format("\nBlocks below {} are not held by both, and were not compared.", found->first.value);
+  }
   report_findings(report, "different", found->keys, "Different");
   return report;
 }
@@ -95,6 +92,11 @@ Result<Report> run_rollback(const RollbackOptions& options) {
       {{"height", done->height.value}, {"state_root", done->state_root.hex()}, {"replaced", done->replaced.string()}},
       fmt::format("Rebuilt the store up to height {}, with the state root {}.", done->height.value,
                   done->state_root.hex())};
+  report.json["snapshot_height"] = done->base.value;
+  if (done->base.value > 0) {
+    report.text +=
+        fmt::format("\nIt starts from the snapshot of height {}, and holds no earlier block.", done->base.value);
+  }
   report_bad_block(report, done->bad_block);
   report_findings(report, "lost", done->lost, "Not kept");
   report.text += fmt::format("\nStart the node. Once it has caught up from its peers, delete the old store, {}.",

@@ -8,10 +8,12 @@
 #include "node/index/reader_service.h"
 #include "node/peers/routes.h"
 #include "node/peers/settings.h"
+#include "node/repair/freezing.h"
 #include "node/repair/health.h"
 #include "node/runtime/disk_file.h"
 #include "node/runtime/replica_runner.h"
 #include "node/site/site.h"
+#include "node/snapshot/archivist.h"
 #include "node/store/store.h"
 #include "node/user_services.h"
 #include "p2p/transport/transport.h"
@@ -59,12 +61,14 @@ class RunningNode final : public Node, private p2p::TransportListener {
                     : nullptr),
         replica_({.store = store_.get(), .network = transport_.get(), .log = &log_, .signer = signer_.get()},
                  settings.genesis, {settings.config.mempool.max_transactions, settings.config.mempool.max_bytes}),
+        archivist_(*store_, *transport_, home.snapshots_folder(), settings.config.store),
         exchange_(*store_, *transport_, replica_) {}
 
   ~RunningNode() override {
     api_.reset();
     transport_->stop();
     replica_.stop();
+    archivist_.stop();
     exchange_loop_.stop();
     spdlog::info("stopped at height {}", store_->height().value);
   }
@@ -86,11 +90,13 @@ class RunningNode final : public Node, private p2p::TransportListener {
                  settings.genesis.chain_id(), store_->height().value, peer_address(), grpc_address());
     replica_.on_commit([this](const SharedCommit& committed) {
       log_progress(*committed);
+      archivist_.committed(committed);
       if (!signer_) look_for_signing_key(committed->block.header.chain_id());
       tell_exchange([this, committed] { exchange_.committed(*committed, clock_.steady()); });
     });
     const auto failed = [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); };
     exchange_loop_.start("exchange", [this] { return tick_exchange(); }, failed);
+    archivist_.start(failed);
     replica_.start(failed);
     transport_->start(*this);
     return {};
@@ -107,6 +113,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
     add_site(routes);
     add_peer_routes(routes, *transport_);
     reader_->add_routes(routes);
+    add_backup(routes, home_, *store_, archivist_);
     user_services_->add_to(routes);
     return routes;
   }
@@ -118,11 +125,12 @@ class RunningNode final : public Node, private p2p::TransportListener {
 
   void peer_down(p2p::PeerId peer) override {
     replica_.peer_down(peer);
+    archivist_.peer_down(peer);
     tell_exchange([this, peer] { exchange_.peer_down(peer, clock_.steady()); });
   }
 
   void received(p2p::PeerId peer, p2p::Channel channel, p2p::SharedBytes message) override {
-    if (channel == p2p::Channel::snapshot) return;
+    if (channel == p2p::Channel::snapshot) return archivist_.received(peer, std::move(message));
     if (channel != p2p::Channel::exchange) return replica_.received(peer, channel, std::move(message));
     tell_exchange([this, peer, message = std::move(message)] { exchange_.receive(peer, *message, clock_.steady()); });
   }
@@ -180,6 +188,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   DiskFile signing_record_;
   std::unique_ptr<consensus::Signer> signer_;
   ReplicaRunner replica_;
+  Archivist archivist_;
   Exchange exchange_;
   EventLoop exchange_loop_;
   std::unique_ptr<ReaderService> reader_;

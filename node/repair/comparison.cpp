@@ -1,5 +1,7 @@
 #include "node/repair/comparison.h"
 
+#include "node/store/layout.h"
+
 namespace crosscheck::node {
 namespace {
 
@@ -74,6 +76,18 @@ void compare_table(const Database& first, const Database& second, Table table, c
   }
   // The damage may lie in values that later blocks replaced.
   if (failed && !blamed) visit("", Difference::unreadable);
+}
+
+bool is_certificate_key(Table table, ByteView key) {
+  return table == Table::history && key.size() > sizeof(Height) &&
+         key.ends_with(static_cast<char>(BlockPart::certificate));
+}
+
+bool predates(const Database& database, Table table, ByteView key, Height first) {
+  if (first == Height{1}) return false;
+  if (table == Table::history) return key.size() > sizeof(Height) && height_in_history_key(key) < first;
+  const auto receipt = table == Table::receipts ? database.get(table, key) : std::nullopt;
+  return receipt && receipt->size() >= sizeof(Height) && load<Height>(*receipt) < first;
 }
 
 }  // namespace crosscheck::node

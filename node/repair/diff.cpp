@@ -13,7 +13,9 @@ std::string difference_words(Difference difference, const Home& first, const Hom
 
 std::string shared_history_words(const StoppedStore& first, const StoppedStore& second, Height last,
                                  const RepairProgress& progress) {
-  for (Height height{0}; height <= last; height = height + 1) {
+  const Height shared = std::max(first.first_height(), second.first_height());
+  if (shared > Height{1} && shared > last) return "they hold no block in common";
+  for (Height height = shared > Height{1} ? shared : Height{0}; height <= last; height = height + 1) {
     progress("Comparing the roots");
     const Bytes key = history_key(height, BlockPart::summary);
     if (first.readable(Table::history, key) != second.readable(Table::history, key)) {
@@ -51,12 +53,12 @@ Result<StoreDifferences> diff_stores(const Home& first, const Home& second, cons
                   shared_history_words(*left, *right, lower, progress), lower.value);
   }
 
-  StoreDifferences result{*height};
+  StoreDifferences result{.height = *height, .first = std::max(left->first_height(), right->first_height())};
   for (const Table table : {Table::state, Table::history, Table::receipts}) {
     const auto note = [&](ByteView key, Difference difference) {
-      // Each node keeps the first quorum that it saw.
-      const bool certificate = table == Table::history && key.ends_with(static_cast<char>(BlockPart::certificate));
-      if (certificate && difference == Difference::changed) return;
+      if (difference == Difference::changed && is_certificate_key(table, key)) return;
+      if (difference == Difference::only_first && predates(*left->database, table, key, result.first)) return;
+      if (difference == Difference::only_second && predates(*right->database, table, key, result.first)) return;
       result.keys.add(table, key, difference_words(difference, first, second));
     };
     compare_table(*left->database, *right->database, table, note, [&] { progress("Comparing the stores"); });

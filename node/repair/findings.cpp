@@ -54,7 +54,7 @@ Finding place_in_history(ByteView key) {
                                                       {BlockPart::summary, "summary"}};
   const auto found = key.size() == sizeof(Height) + 1 ? names.find(static_cast<BlockPart>(key.back())) : names.end();
   if (found == names.end()) return {"history", to_hex(key)};
-  return {"history/" + found->second, std::to_string(std::byteswap(load<uint64_t>(key)))};
+  return {"history/" + found->second, std::to_string(height_in_history_key(key).value)};
 }
 
 Finding place_in_store(Table table, ByteView key) {

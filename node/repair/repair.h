@@ -26,6 +26,8 @@ struct Verification {
   /// The first sound block for which the store records another result than the replay gave.
   std::optional<Height> first_wrong_result;
   Findings damage;
+  /// The height of the snapshot that the replay started from, or 0. Blocks up to there are not checked.
+  Height base;
 
   bool sound() const { return !bad_block && damage.count == 0; }
 };
@@ -37,6 +39,8 @@ Result<Verification> verify_store(const Home& home, const std::filesystem::path&
 struct StoreDifferences {
   Height height;
   Findings keys;
+  /// The first block that both hold. Earlier history is not compared.
+  Height first;
 };
 
 /// Leaves out what sound nodes may hold differently: certificates, the tree's pages, documents and factors.
@@ -51,6 +55,8 @@ struct Rollback {
   Findings lost;
   /// Where the old store now is.
   std::filesystem::path replaced;
+  /// The height of the snapshot that it was rebuilt from, or 0.
+  Height base;
 };
 
 /// Replaces the store with one rebuilt from its blocks up to `target`, or else up to the last that verifies.

@@ -1,6 +1,7 @@
 #include "node/repair/stopped_store.h"
 #include "node/replica/chain.h"
 #include "node/replica/environment.h"
+#include "node/snapshot/transfer.h"
 #include "node/store/layout.h"
 
 namespace crosscheck::node {
@@ -48,13 +49,45 @@ Verdict replay_next_block(const StoppedStore& source, Chain& chain) {
   return {};
 }
 
+Verdict restore_base(const StoppedStore& source, const WorkFolder& folder, std::optional<Height> last, Replay& replay,
+                     const RepairProgress& progress) {
+  const Height first = source.first_height();
+  const Height limit = last.value_or(source.recorded_height().value_or(Height{UINT64_MAX}));
+  for (const Height height : SnapshotFile::finished_heights(source.snapshots_folder)) {
+    if (height + 1 < first) continue;
+    if (height > limit) {
+      if (!last) break;
+      return reject(Code::out_of_range,
+                    "nothing was changed: this store holds no block below {}, and goes back only "
+                    "to its snapshot of height {}",
+                    first.value, height.value);
+    }
+    const auto file = SnapshotFile::open(SnapshotFile::finished_path(source.snapshots_folder, height));
+    const auto report = [&](uint32_t, uint32_t) { progress(fmt::format("Restoring snapshot {}", height.value)); };
+    const Verdict verdict = file ? restore_store(**file, source.genesis, folder.path(), source.cache_bytes, report)
+                                 : std::unexpected(file.error());
+    if (verdict) {
+      replay.base = height;
+      return {};
+    }
+    replay.bad_snapshots.push_back({"snapshots", std::to_string(height.value), verdict.error().detail + "; delete it"});
+    std::filesystem::remove_all(folder.path());
+  }
+  return reject(Code::not_found,
+                "this store holds no block below {}, and {} has no sound snapshot to replay it from; to replace it, "
+                "move it away and run `crosscheck join --trust`",
+                first.value, source.snapshots_folder.string());
+}
+
 }  // namespace
 
 Result<Replay> replay_blocks(const StoppedStore& source, const WorkFolder& folder, std::optional<Height> last,
                              const RepairProgress& progress) {
+  Replay replay;
+  if (source.first_height() > Height{1}) CROSSCHECK_TRY(restore_base(source, folder, last, replay, progress));
   auto store = Store::open(folder.path(), source.genesis, source.cache_bytes);
   CROSSCHECK_TRY(store);
-  Replay replay{std::move(*store)};
+  replay.store = std::move(*store);
   replay.store->stop_syncing();
   Chain chain(*replay.store, source.genesis.time_ms());
   const Height recorded = source.recorded_height().value_or(Height{0});

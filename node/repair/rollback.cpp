@@ -1,21 +1,13 @@
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <cstdio>
 
 #include "node/repair/stopped_store.h"
+#include "node/runtime/disk_file.h"
 #include "node/store/layout.h"
 
 namespace crosscheck::node {
 namespace {
-
-void sync_names_in(const std::filesystem::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const bool synced = descriptor >= 0 && fsync(descriptor) == 0;
-  const int cause = errno;
-  if (descriptor >= 0) close(descriptor);
-  if (!synced) throw std::system_error(cause, std::generic_category(), "cannot sync " + folder.string());
-}
 
 /// A durable write syncs every write before it.
 void sync_rebuilt_store(Database& database) {
@@ -32,14 +24,14 @@ std::filesystem::path swap_stores(const std::filesystem::path& store, const std:
   }
   // The new store leaves the work folder first, so that the old one is never where it would be cleared away.
   std::filesystem::rename(rebuilt, replaced);
-  sync_names_in(store.parent_path());
+  sync_folder(store.parent_path());
   if (renameat2(AT_FDCWD, replaced.c_str(), AT_FDCWD, store.c_str(), RENAME_EXCHANGE) != 0) {
     const int cause = errno;
     throw std::system_error(
         cause, std::generic_category(),
         fmt::format("cannot swap {} for the rebuilt store in {}", store.string(), replaced.string()));
   }
-  sync_names_in(store.parent_path());
+  sync_folder(store.parent_path());
   return replaced;
 }
 
@@ -56,16 +48,12 @@ Result<Rollback> roll_back_store(const Home& home, std::optional<Height> target,
   auto replay = replay_blocks(*source, folder, target, progress);
   CROSSCHECK_TRY(replay);
   Rollback result{replay->store->height(), replay->store->state_root(), replay->bad_block};
+  result.base = replay->base;
   if (target && result.height != *target) {
     return reject(Code::out_of_range, "nothing was changed: the last block that verifies is {}, below {}",
                   result.height.value, target->value);
   }
-  // At genesis a signer takes a missing record for a new key's, and would sign old heights again.
-  if (result.height == Height{0} && std::filesystem::exists(home.signing_key_file()) &&
-      !std::filesystem::exists(home.signing_record_file())) {
-    return reject(Code::not_allowed, "nothing was changed: {} is missing, so at height 0 this node could sign twice",
-                  home.signing_record_file().string());
-  }
+  CROSSCHECK_TRY(check_signer_safe_at(home, result.height));
   salvage_blobs(*source, &replay->store->blobs(), result.lost, progress);
   sync_rebuilt_store(replay->store->database());
   replay->store.reset();

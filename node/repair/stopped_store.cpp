@@ -3,6 +3,13 @@
 #include "node/store/layout.h"
 
 namespace crosscheck::node {
+namespace {
+
+std::optional<Height> height_in(const std::optional<Bytes>& record) {
+  return record && record->size() == sizeof(Height) ? std::optional(load<Height>(*record)) : std::nullopt;
+}
+
+}  // namespace
 
 Result<StoppedStore> StoppedStore::open(const Home& home) {
   if (!std::filesystem::is_directory(home.store_folder())) {
@@ -17,15 +24,16 @@ Result<StoppedStore> StoppedStore::open(const Home& home) {
     auto database = std::make_unique<Database>(std::filesystem::canonical(home.store_folder()), cache_bytes / 8,
                                                Database::Access::read);
     CROSSCHECK_TRY(check_origin(*database, *genesis));
-    return StoppedStore{std::move(*genesis), cache_bytes, std::move(database)};
+    return StoppedStore{std::move(*genesis), cache_bytes, std::move(database), home.snapshots_folder()};
   } catch (const DiskFault& fault) {
     return reject(Code::file_error, "{}", fault.what());
   }
 }
 
-std::optional<Height> StoppedStore::recorded_height() const {
-  const auto record = readable(Table::tree, height_key);
-  return record && record->size() == sizeof(Height) ? std::optional(load<Height>(*record)) : std::nullopt;
+std::optional<Height> StoppedStore::recorded_height() const { return height_in(readable(Table::tree, height_key)); }
+
+Height StoppedStore::first_height() const {
+  return height_in(readable(Table::tree, first_height_key)).value_or(Height{1});
 }
 
 std::optional<Bytes> StoppedStore::readable(Table table, ByteView key) const {
@@ -36,11 +44,20 @@ std::optional<Bytes> StoppedStore::readable(Table table, ByteView key) const {
   }
 }
 
-WorkFolder::WorkFolder(std::filesystem::path path) : path_(std::move(path)) { std::filesystem::remove_all(path_); }
+Verdict check_no_store(const Home& home) {
+  if (!std::filesystem::exists(home.store_folder())) return {};
+  return reject(Code::already_done, "{} exists, and nothing was changed: to replace it, stop the node and move it away",
+                home.store_folder().string());
+}
 
-WorkFolder::~WorkFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+Verdict check_signer_safe_at(const Home& home, Height height) {
+  // At genesis a signer takes a missing record for a new key's, and would sign old heights again.
+  if (height == Height{0} && std::filesystem::exists(home.signing_key_file()) &&
+      !std::filesystem::exists(home.signing_record_file())) {
+    return reject(Code::not_allowed, "nothing was changed: {} is missing, so at height 0 this node could sign twice",
+                  home.signing_record_file().string());
+  }
+  return {};
 }
 
 }  // namespace crosscheck::node

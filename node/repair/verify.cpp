@@ -65,13 +65,24 @@ Result<Verification> verify_store(const Home& home, const std::filesystem::path&
   CROSSCHECK_TRY(replay);
   Store& rebuilt = *replay->store;
   Verification result{rebuilt.height(), rebuilt.state_root(), replay->bad_block, replay->first_wrong_result};
+  result.base = replay->base;
+  Findings& damage = result.damage;
+  damage = {replay->bad_snapshots, replay->bad_snapshots.size()};
   if (result.bad_block) return result;
 
-  Findings& damage = result.damage;
   for (const Table table : {Table::state, Table::history, Table::receipts}) {
     compare_table(
         rebuilt.database(), *source->database, table,
-        [&](ByteView key, Difference difference) { damage.add(table, key, damage_words(difference)); },
+        [&](ByteView key, Difference difference) {
+          // The replay has only the ids and the last header from before its snapshot, and the store may have more.
+          if (difference == Difference::only_second && predates(*source->database, table, key, result.base + 1)) return;
+          if (difference == Difference::only_first && predates(rebuilt.database(), table, key, source->first_height()))
+            return;
+          if (difference == Difference::changed && is_certificate_key(table, key) &&
+              height_in_history_key(key) == result.base)
+            return;
+          damage.add(table, key, damage_words(difference));
+        },
         [&] { progress("Comparing the store with the replay"); });
   }
   for (const ByteView key : {format_key, genesis_key, height_key}) {
@@ -79,6 +90,9 @@ Result<Verification> verify_store(const Home& home, const std::filesystem::path&
     if (stored != rebuilt.database().get(Table::tree, key)) {
       damage.add(Table::tree, key, stored ? "wrong value" : "missing");
     }
+  }
+  if (source->readable(Table::tree, first_height_key) && source->first_height() == Height{1}) {
+    damage.add(Table::tree, first_height_key, "wrong value");
   }
   check_stored_tree(*source, result.state_root, damage, progress);
   salvage_blobs(*source, nullptr, damage, progress);

@@ -1,5 +1,7 @@
 #include "node/replica/catch_up.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "node/replica/wire.h"
@@ -7,45 +9,65 @@
 namespace crosscheck::node {
 namespace {
 
-constexpr p2p::Time final_block_timeout{2000};
 constexpr p2p::Time consensus_grace{100};
+constexpr p2p::Time gap_report_interval{60'000};
 /// A busy node trails its fastest peer by a block or two without being behind in any sense that matters.
 constexpr uint64_t tolerated_lag_blocks = 2;
-constexpr uint64_t max_window_blocks = 32;
-/// What a peer queues on the blocks channel before it drops any.
+constexpr uint64_t max_blocks_ahead = 256;
+/// What a peer queues on the blocks channel before it drops any. Requests aim at half of it.
 constexpr size_t max_early_bytes = 2 * p2p::max_message_bytes(p2p::Channel::blocks);
 
 }  // namespace
 
-void CatchUp::peer_at(p2p::PeerId peer, Height height) {
-  Peer& known = peers_.try_emplace(peer, Peer{height, ++turns_}).first->second;
-  known.height = std::max(known.height, height);
+void CatchUp::peer_starts_at(p2p::PeerId peer, Height first, p2p::Time now) {
+  sources_.peer_starts_at(peer, first);
+  const size_t disowned = std::erase_if(slots_, [&](const auto& entry) {
+    return entry.first < first && entry.second.peer == peer && !entry.second.delay;
+  });
+  // Otherwise a peer could take each block in turn, sit on it and then disown it.
+  if (disowned > 0) sources_.timed_out(peer, now);
 }
 
 void CatchUp::peer_down(p2p::PeerId peer) {
-  peers_.erase(peer);
-  if (request_ && request_->peer == peer) request_.reset();
+  sources_.peer_down(peer);
+  release(peer);
+}
+
+void CatchUp::release(p2p::PeerId peer) {
+  std::erase_if(slots_, [&](const auto& entry) { return entry.second.peer == peer && !entry.second.assembly; });
 }
 
 Verdict CatchUp::take(p2p::PeerId peer, v1::FinalBlock& answer, p2p::Time now) {
   const Height height{answer.certificate().height()};
-  const Height next = chain_->tip().next_height();
-  const bool asked = request_ && request_->peer == peer && height <= request_->last_asked;
-  if (asked && height > next) keep_early(answer);
-  if (pending_ || height != next) return {};
-  CROSSCHECK_TRY(assemble(peer, answer));
-  if (asked) judge(peers_.at(peer), now - request_->since.value_or(now));
+  const auto found = slots_.find(height);
+  const bool asked = found != slots_.end() && found->second.peer == peer && !found->second.delay;
+  const size_t size_bytes = answer.ByteSizeLong();
+  if (height == chain_->tip().next_height()) {
+    // The chain waits for it, so it is welcome from a peer that was given up on too.
+    if (found != slots_.end() && found->second.assembly) return {};
+  } else {
+    size_t early_bytes = size_bytes;
+    for (const auto& [place, slot] : slots_) early_bytes += slot.size_bytes;
+    if (!asked || early_bytes > max_early_bytes) return {};
+  }
+
+  const p2p::Time delay = asked ? now - found->second.asked : BlockSources::timeout;
+  Slot slot{.peer = peer, .delay = delay, .size_bytes = size_bytes};
+  slot.certificate.Swap(answer.mutable_certificate());
+  CROSSCHECK_TRY(parse_from_peer(answer.block(), slot.uncertified));
+  CROSSCHECK_TRY(certify(height, slot));
+  slots_.insert_or_assign(height, std::move(slot));
   return {};
 }
 
-Verdict CatchUp::assemble(p2p::PeerId peer, v1::FinalBlock& answer) {
+Verdict CatchUp::certify(Height height, Slot& slot) {
   const consensus::Tip& tip = chain_->tip();
-  v1::Certificate& certificate = *answer.mutable_certificate();
-  v1::Block block;
-  CROSSCHECK_TRY(parse_from_peer(answer.block(), block));
-  CROSSCHECK_TRY(consensus::verify_certificate(tip.chain_id, tip.producers, tip.next_height(),
-                                               header_hash(block.header()), certificate));
-  certificate.DiscardUnknownFields();
+  const Hash producers_hash = tip.producers.hash();
+  if (height != tip.next_height() && slot.uncertified.header().producers_hash() != producers_hash.view()) return {};
+  v1::Block block = std::exchange(slot.uncertified, {});
+  CROSSCHECK_TRY(consensus::verify_certificate(tip.chain_id, tip.producers, height, header_hash(block.header()),
+                                               slot.certificate));
+  slot.certificate.DiscardUnknownFields();
 
   v1::BlockOutline outline;
   outline.mutable_header()->Swap(block.mutable_header());
@@ -59,53 +81,51 @@ Verdict CatchUp::assemble(p2p::PeerId peer, v1::FinalBlock& answer) {
   auto assembly = Assembly::start(outline, *mempool_);
   CROSSCHECK_TRY(assembly);
   std::erase_if(arrivals, [&](const Intake::Arrival& arrival) { return !assembly->lacks(arrival.leaf); });
-  pending_ = Pending{std::move(*assembly), std::move(certificate)};
-  if (!arrivals.empty()) intake_->from_peer(peer, std::move(arrivals), Origin::final_block);
+  slot.assembly = std::move(*assembly);
+  slot.producers_hash = producers_hash;
+  recent_block_bytes_ = std::max(slot.size_bytes, recent_block_bytes_ - recent_block_bytes_ / 8);
+  if (*slot.delay < BlockSources::timeout) sources_.answered(slot.peer, *slot.delay);
+  if (!arrivals.empty()) intake_->from_peer(slot.peer, std::move(arrivals), Origin::final_block);
   return {};
 }
 
-void CatchUp::keep_early(v1::FinalBlock& answer) {
-  const size_t size_bytes = answer.ByteSizeLong();
-  const Height height{answer.certificate().height()};
-  if (request_->early_bytes + size_bytes > max_early_bytes) return;
-  if (request_->early.try_emplace(height, std::move(answer)).second) request_->early_bytes += size_bytes;
-}
-
-bool CatchUp::take_early(p2p::Time now) {
-  if (!request_ || request_->early.empty() || request_->early.begin()->first > chain_->tip().next_height())
-    return false;
-  v1::FinalBlock answer = std::move(request_->early.extract(request_->early.begin()).mapped());
-  request_->early_bytes -= answer.ByteSizeLong();
-  const p2p::PeerId peer = request_->peer;
-  if (const Verdict verdict = take(peer, answer, now); !verdict) {
-    peer_down(peer);
-    network_->disconnect(peer, verdict.error().detail);
+void CatchUp::certify_waiting() {
+  const consensus::Tip& tip = chain_->tip();
+  for (auto place = slots_.begin(); place != slots_.end();) {
+    auto& [height, slot] = *place;
+    Verdict verdict;
+    if (slot.delay && !slot.assembly) {
+      verdict = certify(height, slot);
+    } else if (slot.assembly && height == tip.next_height() && slot.producers_hash != tip.producers.hash()) {
+      verdict = reject(Code::bad_proof, "it sent a block that was signed by former producers");
+    }
+    if (verdict) {
+      ++place;
+      continue;
+    }
+    const p2p::PeerId liar = slot.peer;
+    slots_.erase(place);
+    peer_down(liar);
+    network_->disconnect(liar, verdict.error().detail);
+    place = slots_.begin();
   }
-  return true;
-}
-
-void CatchUp::judge(Peer& peer, p2p::Time delay) {
-  const uint64_t widest =
-      std::clamp<uint64_t>(max_early_bytes / 2 / chain_->parameters().max_block_bytes(), 1, max_window_blocks);
-  const bool prompt = delay < final_block_timeout / 2;
-  peer = {.height = peer.height,
-          .turn = ++turns_,
-          .delay = prompt ? std::optional(delay) : std::nullopt,
-          .timed_out = delay >= final_block_timeout,
-          .window = prompt ? std::min(2 * peer.window, widest) : 1};
 }
 
 void CatchUp::offer(const Hash& leaf, const SharedTransaction& transaction) {
-  if (pending_) pending_->assembly.offer(leaf, transaction);
+  for (auto& [height, slot] : slots_) {
+    if (slot.assembly && !slot.assembly->missing().empty()) slot.assembly->offer(leaf, transaction);
+  }
 }
 
 std::optional<CatchUp::Final> CatchUp::take_complete() {
-  if (!pending_) return std::nullopt;
-  const auto& missing = pending_->assembly.missing();
-  if (missing.empty()) return Final{pending_->assembly.finish(), std::move(pending_->certificate)};
+  const auto next = slots_.find(chain_->tip().next_height());
+  if (next == slots_.end() || !next->second.assembly) return std::nullopt;
+  Slot& slot = next->second;
+  const auto& missing = slot.assembly->missing();
+  if (missing.empty()) return Final{slot.assembly->finish(), std::move(slot.certificate)};
   if (!intake_->is_checking(missing.begin()->first)) {
-    throw std::runtime_error(fmt::format("block {} is final, yet this node refuses a transaction in it: upgrade it",
-                                         pending_->certificate.height()));
+    throw std::runtime_error(
+        fmt::format("block {} is final, yet this node refuses a transaction in it: upgrade it", next->first.value));
   }
   return std::nullopt;
 }
@@ -113,58 +133,86 @@ std::optional<CatchUp::Final> CatchUp::take_complete() {
 void CatchUp::committed(bool fetched) {
   fetched_latest_ = fetched;
   behind_since_.reset();
-  pending_.reset();
-  if (request_ && request_->last_asked <= chain_->tip().height) request_.reset();
-  if (request_) request_->since.reset();
+  slots_.erase(chain_->tip().height);
+  if (!chain_->halt()) certify_waiting();
 }
 
 p2p::Time CatchUp::advance(p2p::Time now, bool nearly_there) {
-  if (take_early(now)) return now;
-  if (request_ && !pending_ && now >= request_->since.value_or(now) + final_block_timeout) {
-    judge(peers_.at(request_->peer), final_block_timeout);
-    request_.reset();
-  }
-  const auto peer = best_peer();
-  // A liar is ahead of everyone, and so is asked first at each height. That must not keep a sound peer waiting.
-  if (request_ && peer && peers_.at(request_->peer).timed_out && !peers_.at(*peer).timed_out) request_.reset();
-  if (!request_) {
-    if (pending_ || !peer) return p2p::Time::max();
+  const Height next = chain_->tip().next_height();
+  expire(now);
+  if (slots_.empty()) {
+    if (!sources_.any_past(next)) return p2p::Time::max();
     behind_since_ = behind_since_.value_or(now);
     if (nearly_there && now < *behind_since_ + consensus_grace) return *behind_since_ + consensus_grace;
-    request_ = Request{*peer, chain_->tip().height};
   }
-  fill_window();
-  request_->since = request_->since.value_or(now);
-  return pending_ ? p2p::Time::max() : *request_->since + final_block_timeout;
+  request(now);
+  report_gap(now);
+  return expire(now);
 }
 
-void CatchUp::fill_window() {
-  const Peer& peer = peers_.at(request_->peer);
-  Height& asked = request_->last_asked;
-  while (asked < chain_->tip().height + peer.window && asked + 1 < peer.height) {
-    asked = asked + 1;
-    v1::PeerMessage message;
-    message.mutable_final_block_request()->set_height(asked.value);
-    network_->send(request_->peer, p2p::Channel::consensus, share(message));
+p2p::Time CatchUp::expire(p2p::Time now) {
+  p2p::Time due = p2p::Time::max();
+  std::set<p2p::PeerId> debtors;
+  std::vector<p2p::PeerId> late;
+  // A peer is asked in order of height, unless a block falls to it from another. Its first debt stands for the rest.
+  for (const auto& [height, slot] : slots_) {
+    if (slot.delay || !debtors.insert(slot.peer).second) continue;
+    const p2p::Time deadline = slot.asked + sources_.patience(slot.peer, height);
+    if (now >= deadline) {
+      late.push_back(slot.peer);
+    } else {
+      due = std::min(due, deadline);
+    }
   }
+  for (const p2p::PeerId peer : late) {
+    sources_.timed_out(peer, now);
+    release(peer);
+  }
+  return due;
+}
+
+void CatchUp::request(p2p::Time now) {
+  const Height next = chain_->tip().next_height();
+  const auto best = sources_.best_for_next(next);
+  // A liar is ahead of everyone, and so is asked first at each height. That must not keep a sound peer waiting.
+  if (const auto first = slots_.find(next); first != slots_.end() && !first->second.delay && best &&
+                                            sources_.has_timed_out(first->second.peer) &&
+                                            !sources_.has_timed_out(*best)) {
+    slots_.erase(first);
+  }
+
+  BlockSources::Debts debts;
+  for (const auto& [height, slot] : slots_) debts[slot.peer] += slot.assembly ? 0 : 1;
+  const Height end = next + std::clamp<uint64_t>(max_early_bytes / 2 / recent_block_bytes_, 2, max_blocks_ahead);
+  auto later = slots_.begin();
+  for (Height height = next; height < end; height = height + 1) {
+    if (later != slots_.end() && later->first == height) {
+      ++later;
+      continue;
+    }
+    const auto peer = height == next ? best : sources_.best_for_later(height, debts, now);
+    if (!peer) return;
+    ++debts[*peer];
+    slots_.emplace_hint(later, height, Slot{*peer, now});
+    v1::PeerMessage message;
+    message.mutable_final_block_request()->set_height(height.value);
+    network_->send(*peer, p2p::Channel::consensus, share(message));
+  }
+}
+
+void CatchUp::report_gap(p2p::Time now) {
+  const Height next = chain_->tip().next_height();
+  if (slots_.contains(next) || now < next_gap_report_ || !sources_.any_past(next + tolerated_lag_blocks)) return;
+  next_gap_report_ = now + gap_report_interval;
+  spdlog::warn(
+      "no peer holds block {}: add one that keeps more history, or move data/store away and start from a snapshot "
+      "with `crosscheck join --trust`",
+      next.value);
 }
 
 bool CatchUp::is_behind() const {
-  return fetched_latest_ && std::ranges::any_of(peers_ | std::views::values, [this](const Peer& peer) {
-           return !peer.timed_out && peer.height > chain_->tip().next_height() + tolerated_lag_blocks;
-         });
-}
-
-std::optional<p2p::PeerId> CatchUp::best_peer() const {
-  std::optional<p2p::PeerId> best;
-  std::pair least{p2p::Time::max(), UINT64_MAX};
-  for (const auto& [id, peer] : peers_) {
-    const std::pair rank{peer.delay.value_or(p2p::Time::max()), peer.turn};
-    if (peer.height <= chain_->tip().next_height() || rank >= least) continue;
-    best = id;
-    least = rank;
-  }
-  return best;
+  const Height next = chain_->tip().next_height();
+  return fetched_latest_ && sources_.any_trusted_past(next + tolerated_lag_blocks);
 }
 
 }  // namespace crosscheck::node

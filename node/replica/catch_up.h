@@ -1,15 +1,16 @@
 #pragma once
 
 #include "node/replica/assembly.h"
+#include "node/replica/block_sources.h"
 #include "node/replica/intake.h"
 
 namespace crosscheck::node {
 
-/// Fetches final blocks from peers that say they are ahead, asking for the next few while one is being checked.
+/// Fetches final blocks from peers that say they are ahead: many heights at once, from several peers. While one block
+/// runs, the signatures of the next ones are being checked.
 ///
 /// A claimed height is only a hint of whom to ask: consensus goes on meanwhile, and a block counts only with its
-/// certificate. A peer that answers promptly is asked again. The others take turns, and a newcomer goes last. So a liar
-/// costs one timeout for each turn, and gains nothing by reconnecting.
+/// certificate. No transaction is checked before that has been, so a liar cannot keep the signature threads busy.
 class CatchUp {
  public:
   struct Final {
@@ -21,7 +22,9 @@ class CatchUp {
       : network_(&network), chain_(&chain), mempool_(&mempool), intake_(&intake) {}
 
   /// The peer is deciding this height.
-  void peer_at(p2p::PeerId peer, Height height);
+  void peer_at(p2p::PeerId peer, Height height) { sources_.peer_at(peer, height); }
+  /// The peer holds no block below this height.
+  void peer_starts_at(p2p::PeerId peer, Height first, p2p::Time now);
   void peer_down(p2p::PeerId peer);
   Verdict take(p2p::PeerId peer, v1::FinalBlock& answer, p2p::Time now);
   void offer(const Hash& leaf, const SharedTransaction& transaction);
@@ -38,46 +41,41 @@ class CatchUp {
   bool is_behind() const;
 
  private:
-  struct Peer {
-    Height height;
-    uint64_t turn = 0;
-    /// How long its last answer took, if that was prompt.
-    std::optional<p2p::Time> delay;
-    bool timed_out = false;
-    /// How many blocks it may owe at once. It doubles with each prompt answer.
-    uint64_t window = 1;
-  };
-  struct Request {
+  /// A height that is asked for, then answered, then certified.
+  struct Slot {
     p2p::PeerId peer;
-    Height last_asked;
-    /// Since when the chain's next block has been awaited.
-    std::optional<p2p::Time> since;
-    /// Answers for later heights, which cannot be checked yet.
-    std::map<Height, v1::FinalBlock> early;
-    size_t early_bytes = 0;
-  };
-  struct Pending {
-    Assembly assembly;
+    p2p::Time asked;
+    /// From the answer on.
+    std::optional<p2p::Time> delay;
+    size_t size_bytes = 0;
     v1::Certificate certificate;
+    /// Until the producers that must have signed it are known.
+    v1::Block uncertified;
+    std::optional<Assembly> assembly;
+    /// The set that the certificate was verified against.
+    Hash producers_hash;
   };
+  using Slots = std::map<Height, Slot>;
 
-  Verdict assemble(p2p::PeerId peer, v1::FinalBlock& answer);
-  void keep_early(v1::FinalBlock& answer);
-  /// Says whether there was one for the chain's next height.
-  bool take_early(p2p::Time now);
-  void judge(Peer& peer, p2p::Time delay);
-  void fill_window();
-  std::optional<p2p::PeerId> best_peer() const;
+  /// Does nothing to a later block that names other producers than the next block's.
+  Verdict certify(Height height, Slot& slot);
+  void certify_waiting();
+  /// Forgets what the peer was asked for and has not proved.
+  void release(p2p::PeerId peer);
+  p2p::Time expire(p2p::Time now);
+  void request(p2p::Time now);
+  void report_gap(p2p::Time now);
 
   p2p::Network* network_;
   const Chain* chain_;
   const Mempool* mempool_;
   Intake* intake_;
-  std::map<p2p::PeerId, Peer> peers_;
+  BlockSources sources_;
+  Slots slots_;
+  /// Follows a larger block at once, and smaller ones slowly.
+  size_t recent_block_bytes_ = 1;
   std::optional<p2p::Time> behind_since_;
-  std::optional<Request> request_;
-  std::optional<Pending> pending_;
-  uint64_t turns_ = 0;
+  p2p::Time next_gap_report_{0};
   bool fetched_latest_ = false;
 };
 

@@ -29,6 +29,7 @@ Replica::Replica(Environment environment, int64_t genesis_time_ms, MempoolLimits
 void Replica::peer_up(p2p::PeerId peer) {
   relay_.peer_up(peer);
   gossip_.peer_up(peer, chain_.tip().next_height());
+  if (environment_.store->first_height() > Height{1}) send_held_heights(peer);
 }
 
 void Replica::peer_down(p2p::PeerId peer) {
@@ -110,6 +111,7 @@ Verdict Replica::dispatch(p2p::PeerId peer, v1::PeerMessage& message) {
     case v1::PeerMessage::kGossipAnswer:
       return gossip_.take(peer, *message.mutable_gossip_answer());
     case v1::PeerMessage::kHeldHeights:
+      catch_up_.peer_starts_at(peer, {message.held_heights().first()}, environment_.clock->steady());
       return {};
     case v1::PeerMessage::KIND_NOT_SET:
       break;
@@ -153,12 +155,19 @@ void Replica::serve_outline(p2p::PeerId peer, const v1::OutlineRequest& request)
 
 void Replica::serve_final_block(p2p::PeerId peer, Height height) {
   if (!has_allowance(peer)) return;
+  if (height < environment_.store->first_height()) return send_held_heights(peer);
   auto block = environment_.store->encoded_block(height);
   auto certificate = environment_.store->certificate(height);
   if (!block || !certificate) return;
   v1::PeerMessage message;
   message.mutable_final_block()->set_block(std::move(*block));
   *message.mutable_final_block()->mutable_certificate() = std::move(*certificate);
+  answer(peer, message);
+}
+
+void Replica::send_held_heights(p2p::PeerId peer) {
+  v1::PeerMessage message;
+  message.mutable_held_heights()->set_first(environment_.store->first_height().value);
   answer(peer, message);
 }
 

@@ -40,6 +40,7 @@ class Replica final : private Intake::Listener {
   Verdict serve_bodies(p2p::PeerId peer, const v1::BodiesRequest& request);
   void serve_outline(p2p::PeerId peer, const v1::OutlineRequest& request);
   void serve_final_block(p2p::PeerId peer, Height height);
+  void send_held_heights(p2p::PeerId peer);
   bool has_allowance(p2p::PeerId peer);
   void answer(p2p::PeerId peer, const v1::PeerMessage& message);
   const Block* find_block(ByteView hash);

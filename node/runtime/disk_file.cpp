@@ -40,11 +40,7 @@ int DiskFile::descriptor() {
   if (descriptor_ >= 0) return descriptor_;
   descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   require(descriptor_ >= 0, "open");
-  const int folder = open(std::filesystem::absolute(path_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  require(folder >= 0, "open the folder of");
-  const bool synced = fsync(folder) == 0;
-  close(folder);
-  require(synced, "sync the folder of");
+  sync_folder(std::filesystem::absolute(path_).parent_path());
   return descriptor_;
 }
 
@@ -52,6 +48,14 @@ void DiskFile::require(bool succeeded, std::string_view action) const {
   if (succeeded) return;
   const int cause = errno;
   throw std::system_error(cause, std::generic_category(), fmt::format("cannot {} {}", action, name()));
+}
+
+void sync_folder(const std::filesystem::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const bool synced = descriptor >= 0 && fsync(descriptor) == 0;
+  const int cause = errno;
+  if (descriptor >= 0) close(descriptor);
+  if (!synced) throw std::system_error(cause, std::generic_category(), "cannot sync " + folder.string());
 }
 
 }  // namespace crosscheck::node

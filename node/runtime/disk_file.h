@@ -29,4 +29,7 @@ class DiskFile final : public consensus::DurableFile {
   int descriptor_ = -1;
 };
 
+/// Makes the names in a folder durable. A failure throws std::system_error.
+void sync_folder(const std::filesystem::path& folder);
+
 }  // namespace crosscheck::node

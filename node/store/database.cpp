@@ -8,6 +8,7 @@
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/write_batch.h>
+#include <spdlog/spdlog.h>
 
 namespace crosscheck::node {
 namespace {
@@ -27,6 +28,19 @@ void throw_unless_ok(const rocksdb::Status& status, std::string_view verb, const
   throw DiskFault(fmt::format("cannot {} the store in {}: {}{}", verb, folder.string(), status.ToString(), remedy));
 }
 
+/// RocksDB's own log file aborts the process at the next line after one that a full disk refused.
+class ForwardingLogger final : public rocksdb::Logger {
+ public:
+  ForwardingLogger() : Logger(rocksdb::InfoLogLevel::WARN_LEVEL) {}
+
+  using Logger::Logv;
+  void Logv(const char* format, va_list arguments) override {
+    std::array<char, 1024> line{};
+    if (std::vsnprintf(line.data(), line.size(), format, arguments) > 0) spdlog::debug("RocksDB: {}", line.data());
+  }
+  void LogHeader(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
 rocksdb::DBOptions database_options() {
   rocksdb::DBOptions options;
   options.create_if_missing = true;
@@ -43,8 +57,7 @@ rocksdb::DBOptions database_options() {
   // Nearly every write comes from one thread, and spinning for others only takes a core from them.
   options.allow_concurrent_memtable_write = false;
   options.enable_write_thread_adaptive_yield = false;
-  options.keep_log_file_num = 2;
-  options.max_log_file_size = mebibytes(16);
+  options.info_log = std::make_shared<ForwardingLogger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   return options;

@@ -19,8 +19,12 @@ Bytes sortable_height(Height height) {
 
 void record_handover(Database::Batch& batch, const v1::Header& header, const contracts::StateReader& parent) {
   if (header.producers_hash() == header.next_producers_hash()) return;
-  batch.put(Table::tree, Bytes(handover_prefix) + sortable_height({header.height()}),
-            contracts::producers_of(parent).SerializeAsString());
+  record_handover(batch, {{header.height()}, contracts::producers_of(parent)});
+}
+
+void record_handover(Database::Batch& batch, const Handover& handover) {
+  batch.put(Table::tree, Bytes(handover_prefix) + sortable_height(handover.height),
+            handover.producers.SerializeAsString());
 }
 
 std::vector<Handover> handovers_after(const Database& database, Height height, size_t limit) {

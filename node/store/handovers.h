@@ -16,6 +16,7 @@ struct Handover {
 
 /// Adds a record if `header` is such a block's. `parent` is the state before it.
 void record_handover(Database::Batch& batch, const v1::Header& header, const contracts::StateReader& parent);
+void record_handover(Database::Batch& batch, const Handover& handover);
 /// Oldest first.
 std::vector<Handover> handovers_after(const Database& database, Height height, size_t limit);
 

@@ -15,6 +15,8 @@ inline constexpr ByteView genesis_key = "GENESIS";
 inline constexpr ByteView height_key = "HEIGHT";
 /// Absent until blocks are pruned, or the store starts from a snapshot.
 inline constexpr ByteView first_height_key = "FIRST";
+/// In a store that started from a snapshot and is yet to be pruned: the first block whose transactions' ids it has.
+inline constexpr ByteView window_start_key = "WINDOW";
 
 enum class BlockPart : char { body = 'b', certificate = 'c', events = 'e', transaction_ids = 'i', summary = 's' };
 

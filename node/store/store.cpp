@@ -177,7 +177,9 @@ void Store::prune(Height first_kept) {
     return header.producers_hash() != header.next_producers_hash();
   };
   Database::Batch batch(*database_);
-  for (Height height = first; height < first_kept; height = height + 1) {
+  const auto window_start = database_->get(Table::tree, window_start_key);
+  if (window_start) batch.erase(Table::tree, window_start_key);
+  for (Height height = window_start ? leading_height(*window_start) : first; height < first_kept; height = height + 1) {
     for (const TransactionId& id : transaction_ids(height)) batch.erase(Table::receipts, id.view());
     for (const BlockPart part : {BlockPart::body, BlockPart::events, BlockPart::transaction_ids}) {
       batch.erase(Table::history, history_key(height, part));

@@ -17,6 +17,7 @@ foreach(line
         "node/exchange/* node/store/*"
         "tests/node/stored_chain"
         "node/replica/*"
+        "node/runtime/disk_file node/snapshot/cutting node/snapshot/fetch node/snapshot/manifest node/snapshot/snapshot_file"
         "node/config node/genesis_file node/toml_reader"
         "client/cycles client/drafts client/key_file client/queries workers/error_tree workers/moves workers/workings"
         "lab/cell_text lab/csv_parser lab/output_file lab/table_* lab/vote_*"

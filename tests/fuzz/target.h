@@ -24,6 +24,7 @@ Target files_target();
 Target overlay_target();
 Target peers_target();
 Target proofs_target();
+Target snapshots_target();
 Target text_target();
 Target transactions_target();
 

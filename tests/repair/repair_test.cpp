@@ -10,9 +10,8 @@
 #include "core/files.h"
 #include "core/item.h"
 #include "node/repair/health.h"
-#include "node/replica/block_builder.h"
 #include "node/store/layout.h"
-#include "tests/replica/test_chain.h"
+#include "tests/replica/lone_producer.h"
 #include "tests/support/scratch_folder.h"
 
 namespace crosscheck::node {
@@ -48,16 +47,7 @@ struct StoppedHome {
     Chain chain(*store, genesis.time_ms());
     while (blocks-- > 0) {
       const Height height = chain.tip().next_height();
-      Mempool mempool({});
-      EXPECT_TRUE(mempool.add(decoded(sign_payment({.nonce = height.value})), chain.admission()));
-      Candidate candidate = build_block(chain, mempool, producer_key(0), 0);
-      const consensus::Statement precommit{height, round, consensus::Step::precommit, candidate.hash};
-      v1::Certificate certificate;
-      certificate.set_height(height.value);
-      certificate.set_round(round);
-      certificate.set_block_hash(candidate.hash.str());
-      certificate.add_precommits()->set_signature(producer_key(0).sign(precommit.digest(test_chain_id)).str());
-      chain.commit(std::move(candidate), certificate);
+      commit_alone(chain, {sign_payment({.nonce = height.value})}, round);
       roots[height.value] = store->state_root();
     }
   }

@@ -1,0 +1,1 @@
+crosscheck_tests(sync LINKS cluster)
