@@ -39,7 +39,9 @@ export async function followChanges(): Promise<never> {
   setInterval(() => {
     if (!document.hidden) raise(clock);
   }, tickMs);
-  for (let revision: bigint | undefined; ; await pause(refreshGapMs)) {
+  let revision: bigint | undefined;
+  for (;;) {
+    await pause(refreshGapMs);
     if (document.hidden) continue;
     try {
       const { index } = await waitForChange(revision);

@@ -9,7 +9,7 @@ async function tabTo(target: Locator): Promise<void> {
     if (await target.evaluate((element) => element === document.activeElement)) return;
     await target.page().keyboard.press("Tab");
   }
-  throw new Error(`the keyboard cannot reach ${target.toString()}`);
+  throw new Error(`the keyboard cannot reach ${await target.ariaSnapshot()}`);
 }
 
 export async function press(target: Locator, key = "Enter"): Promise<void> {

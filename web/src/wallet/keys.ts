@@ -5,8 +5,8 @@ import { generateMnemonic, mnemonicToSeedSync, validateMnemonic } from "@scure/b
 import { wordlist } from "@scure/bip39/wordlists/english";
 import { Problem } from "../problem";
 
-/** The coin type is "XC" in ASCII. */
-const derivationPath = `m/44'/${0x5843}'/0'/0/0`;
+/** The coin type is 0x5843, "XC" in ASCII. */
+const derivationPath = "m/44'/22595'/0'/0/0";
 
 export interface Key {
   secret: Uint8Array;
