@@ -3,11 +3,11 @@ import type { GetCycleResponse } from "@proto/query";
 import { BidStatus, Outcome, Stage, type Cycle } from "@proto/state";
 import { Tree } from "@proto/transaction";
 import { clock, useQuery } from "../live";
-import { Figure, Section, Table } from "../parts/figures";
+import { Amount, Figure, Section, Table } from "../parts/figures";
 import { useParameter } from "../parts/paging";
 import { Answer, Heading } from "../parts/states";
 import { paths, withParameters } from "../router";
-import { amount, counted, number, tokens } from "../words";
+import { counted, number, tokens } from "../words";
 import { Address, named, Payments } from "./parts";
 
 /** How many entries of each list the node gives at a time. */
@@ -39,7 +39,7 @@ function Records({ cycle, answer: { bids, draws, disputes, payments } }: { cycle
           {number(cycle.votes)}
         </Figure>
         <Figure name="Paid to voters" note={counted(cycle.claimedRows, "claim")}>
-          {amount(cycle.paidToStakers)}
+          <Amount units={cycle.paidToStakers} />
         </Figure>
       </dl>
       {cycle.cleared && <p class="note">The chain has since cleared this cycle's bids, disputes and payments.</p>}

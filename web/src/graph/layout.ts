@@ -47,14 +47,14 @@ export function fitted(points: Point[], box: Box): Point[] {
   return points.map(({ x, y }) => ({ x: across(x), y: down(y) }));
 }
 
-/** Takes labels in order of importance, and keeps those that cover no earlier one and none of `obstacles`. */
-export function legible<Label extends Box>(labels: Label[], obstacles: Box[]): Label[] {
+/** Takes labels in order of importance, and keeps those that cover no earlier one and, unless prominent, no obstacle. */
+export function legible<Label extends Box & { prominent: boolean }>(labels: Label[], obstacles: Box[]): Label[] {
   const overlap = (a: Box, b: Box) =>
     a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
   const kept: Label[] = [];
   for (const label of labels) {
     const covers = (box: Box) => overlap(box, label);
-    if (kept.length === 0 || !(kept.some(covers) || obstacles.some(covers))) kept.push(label);
+    if (!kept.some(covers) && (label.prominent || !obstacles.some(covers))) kept.push(label);
   }
   return kept;
 }

@@ -10,6 +10,8 @@ const labelLetters = 34;
 /** A generous average for the labels' font. */
 const letterWidth = 6.2;
 const margin = 36;
+/** A story with this many links is named even where its label covers other dots. */
+const hubLinks = 6;
 
 export interface Vertex {
   key: string;
@@ -75,17 +77,26 @@ export function Picture({ vertices, edges, chosen, choose }: PictureProps) {
     const own = edges.filter(({ source, target }) => source === index || target === index);
     const near = index === chosen || own.some(({ source, target }) => source === chosen || target === chosen);
     const radius = Math.min(14, 4 + 1.6 * Math.sqrt(own.length));
-    const rank = index === chosen ? Infinity : own.length + (near ? edges.length : 0);
-    return { ...vertex, home, near, radius, rank, x: transform.applyX(home.x), y: transform.applyY(home.y) };
+    const rank = index === chosen ? Infinity : own.length + (near ? hubLinks / 2 : 0);
+    return {
+      ...vertex,
+      home,
+      near,
+      radius,
+      rank,
+      prominent: index === chosen || own.length >= hubLinks,
+      x: transform.applyX(home.x),
+      y: transform.applyY(home.y),
+    };
   });
   const labels = nodes
     .filter(({ x }) => x > 0 && x < size.width)
     .sort((a, b) => b.rank - a.rank)
-    .map(({ key, title, x, y, radius }) => {
+    .map(({ key, title, x, y, radius, prominent }) => {
       const text = shortened(title, labelLetters);
       const width = text.length * letterWidth;
       const left = Math.max(4, Math.min(x - width / 2, size.width - width - 4));
-      return { key, text, width, height: 17, x: left, y: y + radius + 1 };
+      return { key, text, prominent, width, height: 17, x: left, y: y + radius + 1 };
     });
   const discs = nodes.map(({ x, y, radius }) => ({
     x: x - radius,
@@ -129,8 +140,8 @@ export function Picture({ vertices, edges, chosen, choose }: PictureProps) {
             <title>{title}</title>
           </circle>
         ))}
-        {legible(labels, discs).map(({ key, text, x, y, width }) => (
-          <text key={key} x={x + width / 2} y={y + 13} aria-hidden="true">
+        {legible(labels, discs).map(({ key, text, prominent, x, y, width }) => (
+          <text key={key} class={prominent ? "prominent" : ""} x={x + width / 2} y={y + 13} aria-hidden="true">
             {text}
           </text>
         ))}

@@ -11,14 +11,15 @@ import { counted } from "../words";
 
 const legend = [Verdict.SUPPORTS, Verdict.OPPOSES, Verdict.CONTESTED, Verdict.NEUTRAL, Verdict.TOO_FEW_VOTES];
 
-function Graph({ graph: { nodes, edges, truncated } }: { graph: GetGraphResponse }) {
+function Graph({ graph: { nodes, edges, truncated }, centre }: { graph: GetGraphResponse; centre?: Uint8Array }) {
   const [chosenKey, choose] = useState("");
   const items = nodes.flatMap(({ story }) => story?.item ?? []);
   const vertices = items.map(({ id, title }) => ({ key: itemText(id), title }));
-  const chosen = Math.max(
-    0,
-    vertices.findIndex(({ key }) => key === chosenKey),
+  const degrees = items.map(
+    (_, index) => edges.filter(({ source, target }) => source === index || target === index).length,
   );
+  const found = vertices.findIndex(({ key }) => key === chosenKey);
+  const chosen = found >= 0 ? found : centre ? 0 : degrees.indexOf(Math.max(...degrees));
   const item = items[chosen];
   if (!item || edges.length === 0) {
     return (
@@ -73,13 +74,13 @@ function Graph({ graph: { nodes, edges, truncated } }: { graph: GetGraphResponse
 
 export function GraphPage({ centre }: { centre?: Uint8Array }) {
   return (
-    <Answer to={useQuery(Reader.method.getGraph, { item: centre })} about="story">
+    <Answer to={useQuery(Reader.method.getGraph, { item: centre, limit: centre ? 60 : 120 })} about="story">
       {(graph) => (
         <>
           <Heading title="How the stories connect">
             Each dot is a story. Choose one to see what it is linked to.
           </Heading>
-          <Graph graph={graph} />
+          <Graph graph={graph} centre={centre} />
         </>
       )}
     </Answer>

@@ -62,9 +62,9 @@ function LaterRelations({ id, side, cursor }: SideProps & { cursor: string }) {
 
 function Side({ id, side, page }: SideProps & { page?: EvidencePage }) {
   const { kind, name, none } = sides[side];
-  if (!page?.total && none === "") return null;
+
   return (
-    <section class={`side ${kind}`} aria-label={`${name} evidence`}>
+    <section id={side} class={`side ${kind}`} aria-label={`${name} evidence`}>
       <h2 class="mark">
         <Icon name={kind} />
         {name} <span class="count">{number(page?.total ?? 0)}</span>
@@ -80,14 +80,16 @@ function Standing({ item, answer: { story } }: { item: Posting; answer: GetStory
   return (
     <aside class="card standing" aria-label="The story at a glance">
       <section>
-        <h2>Evidence</h2>
-        <EvidenceSummary evidence={evidence} />
-        {!!evidence?.votes && (
-          <p class="note">
-            From {counted(evidence.votes, "vote")}.
-            {evidence.agreed > 0 && ` Different viewpoints agree on ${counted(evidence.agreed, "link")}.`}
-          </p>
-        )}
+        <div>
+          <h2>Evidence</h2>
+          <EvidenceSummary evidence={evidence} />
+          {!!evidence?.votes && (
+            <p class="note">
+              From {counted(evidence.votes, "vote")}.
+              {evidence.agreed > 0 && ` Different viewpoints agree on ${counted(evidence.agreed, "link")}.`}
+            </p>
+          )}
+        </div>
         <p class="buttons">
           <a class="button" href={paths.link(item.id)}>
             Add evidence
@@ -118,27 +120,35 @@ function Variants({ items }: { items: Posting[] }) {
 
 function Item({ item, answer }: { item: Posting; answer: GetStoryResponse }) {
   useTitle(item.title);
+  const shown = (["supporting", "opposing", "contested", "neutral"] as const).filter(
+    (side) => side !== "contested" || answer.contested?.total,
+  );
   return (
     <>
-      <div class="with-aside">
-        <header class="heading">
-          <h1 dir="auto">{item.title}</h1>
-          {item.summary && (
-            <p class="lede" dir="auto">
-              {item.summary}
-            </p>
-          )}
-          <p class="byline">
-            <Source item={item} prefix="Read it at " />
-            {item.timeMs > 0n && <span>Posted {ago(item.timeMs)}</span>}
-            <a href={paths.account(item.poster)}>Who posted it</a>
+      <header class="heading">
+        <h1 dir="auto">{item.title}</h1>
+        {item.summary && (
+          <p class="lede" dir="auto">
+            {item.summary}
           </p>
-          <Variants items={answer.variants} />
-        </header>
-        <Standing item={item} answer={answer} />
-      </div>
+        )}
+        <p class="byline">
+          <Source item={item} prefix="Read it at " />
+          {item.timeMs > 0n && <span>Posted {ago(item.timeMs)}</span>}
+          <a href={paths.account(item.poster)}>Who posted it</a>
+        </p>
+        <Variants items={answer.variants} />
+      </header>
+      <Standing item={item} answer={answer} />
+      <nav class="jumps" aria-label="Kinds of evidence">
+        {shown.map((side) => (
+          <a key={side} href={`#${side}`}>
+            {sides[side].name}
+          </a>
+        ))}
+      </nav>
       <div class="sides">
-        {(["supporting", "opposing", "neutral", "contested"] as const).map((side) => (
+        {shown.map((side) => (
           <Side key={side} id={item.id} side={side} page={answer[side]} />
         ))}
       </div>

@@ -1,4 +1,4 @@
-import { Reader, type GetViewpointMapResponse } from "@proto/reader";
+import { Reader, type GetViewpointMapResponse, type VoterPoint } from "@proto/reader";
 import { useQuery } from "../live";
 import { PairList, viewpointName } from "../parts/assessment";
 import { Section } from "../parts/figures";
@@ -16,7 +16,17 @@ const shapes = [
 ];
 const unplacedShape = "M-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0";
 
-const placed = ({ x, y }: { x: number; y: number }) => `translate(${215 * x} ${-160 * y})`;
+/** Fills the map with the points, at one scale on both axes so that distances keep their meaning. */
+function placing(points: VoterPoint[]) {
+  const extent = (values: number[]) => {
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    return { middle: (least + most) / 2, spread: Math.max(most - least, 0.1) };
+  };
+  const across = extent(points.map(({ x }) => x));
+  const up = extent(points.map(({ y }) => y));
+  const scale = Math.min(460 / across.spread, 270 / up.spread);
+  return ({ x, y }: { x: number; y: number }) => `translate(${scale * (x - across.middle)} ${scale * (up.middle - y)})`;
+}
 
 function Shape({ viewpoint, transform }: { viewpoint?: number; transform?: string }) {
   const shape = viewpoint === undefined ? undefined : shapes[viewpoint];
@@ -36,20 +46,22 @@ function Key({ viewpoint, name, note }: { viewpoint?: number; name: string; note
 }
 
 function VoterMap({ map: { viewpoints, points, ownPoint, voters } }: { map: GetViewpointMapResponse }) {
+  const placed = placing(points.concat(ownPoint ?? []));
   const unplaced = voters - viewpoints.reduce((sum, group) => sum + group.voters, 0);
   const share = (count: number) => `${counted(count, "voter")}, ${percent(count / voters)}`;
   return (
     <div class="with-aside">
-      <svg class="card map" viewBox="-240 -185 480 370" role="img" aria-label={`A map of ${counted(voters, "voter")}`}>
+      <svg class="card map" viewBox="-255 -160 510 320" role="img" aria-label={`A map of ${counted(voters, "voter")}`}>
         {points.map((point, index) => (
           <Shape key={index} viewpoint={point.viewpoint} transform={placed(point)} />
         ))}
-        {viewpoints.map((group, viewpoint) => (
-          <g key={viewpoint} class="label" transform={placed(group)}>
-            <circle r={11} />
-            <text>{viewpointName(viewpoint).slice(-1)}</text>
-          </g>
-        ))}
+        {viewpoints.length > 1 &&
+          viewpoints.map((group, viewpoint) => (
+            <g key={viewpoint} class="label" transform={placed(group)}>
+              <circle r={11} />
+              <text>{viewpointName(viewpoint).slice(-1)}</text>
+            </g>
+          ))}
         {ownPoint && (
           <g class="label own" transform={placed(ownPoint)}>
             <circle r={15} />
@@ -64,6 +76,7 @@ function VoterMap({ map: { viewpoints, points, ownPoint, voters } }: { map: GetV
           ))}
           {unplaced > 0 && <Key name="No clear viewpoint" note={share(unplaced)} />}
         </ul>
+        {viewpoints.length === 1 && <p>So far, the votes show no separate camps.</p>}
         <p>Each mark is a voter, and voters who are close together vote alike. The directions mean nothing more.</p>
         {ownPoint?.viewpoint !== undefined && <p>You vote most like {viewpointName(ownPoint.viewpoint)}.</p>}
         {!ownPoint && (

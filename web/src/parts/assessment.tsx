@@ -77,10 +77,11 @@ export function Findings({ of: { tally, byViewpoint, verdict, reason } }: { of: 
         </thead>
         <tbody>
           <TallyRow name="Everyone" tally={tally} />
-          {byViewpoint.map(
-            (part, viewpoint) =>
-              votesIn(part) > 0 && <TallyRow key={viewpoint} name={viewpointName(viewpoint)} tally={part} />,
-          )}
+          {byViewpoint.length > 1 &&
+            byViewpoint.map(
+              (part, viewpoint) =>
+                votesIn(part) > 0 && <TallyRow key={viewpoint} name={viewpointName(viewpoint)} tally={part} />,
+            )}
         </tbody>
       </table>
     </div>

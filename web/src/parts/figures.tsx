@@ -1,4 +1,15 @@
 import type { ComponentChildren } from "preact";
+import { amount } from "../words";
+
+export function Amount({ units }: { units: bigint }) {
+  const [whole, fraction] = amount(units).split(".");
+  return (
+    <>
+      {whole}
+      {fraction && <span class="fraction">.{fraction}</span>}
+    </>
+  );
+}
 
 export function Figure({ name, note, children }: { name: string; note?: string; children: ComponentChildren }) {
   return (

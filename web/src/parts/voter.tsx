@@ -4,7 +4,7 @@ import { useQuery, type news } from "../live";
 import { paths } from "../router";
 import { amount, number, percent, tokens } from "../words";
 import { PairList, viewpointName } from "./assessment";
-import { Figure, Table } from "./figures";
+import { Amount, Figure, Table } from "./figures";
 import { More } from "./paging";
 import { gradedVotes } from "./progress";
 import { Answer } from "./states";
@@ -19,10 +19,10 @@ export function VoterFigures({ account, voter: { point } }: { account?: Account;
   return (
     <dl class="figures">
       <Figure name="Balance" note="tokens">
-        {amount(account?.balance ?? 0n)}
+        <Amount units={account?.balance ?? 0n} />
       </Figure>
       <Figure name="Locked stake" note={leaving ? `${tokens(leaving)} on the way back` : "tokens"}>
-        {amount(account?.stake?.amount ?? 0n)}
+        <Amount units={account?.stake?.amount ?? 0n} />
       </Figure>
       <Figure name="Grade so far" note={point ? "How consistent the votes are" : unknown}>
         {point ? percent(point.grade) : "–"}
