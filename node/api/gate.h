@@ -18,7 +18,7 @@ class Gate {
  public:
   using Clock = std::chrono::steady_clock;
   /// Things that stay open. Each has a limit of its own, so that one kind cannot crowd out another.
-  enum class Holding : uint8_t { call, waiting_call, stream, connection };
+  enum class Holding : uint8_t { call, waiting_call, stream, http_connection, grpc_connection };
   /// Gives back what it holds when its last copy goes, which may be after the gate has.
   using Lease = std::shared_ptr<void>;
 
@@ -27,8 +27,11 @@ class Gate {
     size_t in_all;
     size_t for_one_caller;
   };
-  static constexpr std::array<Limit, 4> limits{
-      {{"calls", 16'384, 256}, {"waiting calls", 16'384, 256}, {"streams", 1024, 16}, {"connections", 512, 32}}};
+  static constexpr std::array<Limit, 5> limits{{{"calls", 16'384, 256},
+                                                {"waiting calls", 16'384, 256},
+                                                {"streams", 1024, 16},
+                                                {"HTTP connections", 512, 32},
+                                                {"gRPC connections", 256, 32}}};
   /// For each kind.
   static constexpr size_t max_held_bytes = size_t{256} << 20U;
   static constexpr size_t max_held_bytes_for_one_caller = size_t{48} << 20U;

@@ -7,7 +7,10 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_context.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "node/api/listener.h"
 #include "node/api/ports.h"
 
 namespace crosscheck::node {
@@ -136,16 +139,22 @@ std::shared_ptr<grpc::ServerCredentials> grpc_credentials(const std::optional<Tl
   return grpc::SslServerCredentials(options);
 }
 
+/// Zero unless the descriptor is an open socket.
+ino_t socket_identity(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+/// gRPC has no limit on connections, which could take every descriptor from the store. So they are accepted here.
 class GrpcPort final : public ApiPort {
  public:
-  GrpcPort(Endpoint address, const std::optional<TlsIdentity>& tls, Api& api) : address_(std::move(address)) {
+  GrpcPort(std::unique_ptr<Listener> listener, const std::optional<TlsIdentity>& tls, Api& api)
+      : listener_(std::move(listener)) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    int port = 0;
-    builder.AddListeningPort(address_.text(), grpc_credentials(tls), &port);
-    // By default a second node could bind the same port, and would get half of the calls.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, grpc_credentials(tls));
     builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, grpc_calls_per_connection);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, grpc_keepalive_ms);
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, grpc_idle_ms);
@@ -159,22 +168,41 @@ class GrpcPort final : public ApiPort {
     }
     for (auto& [name, service] : services_) builder.RegisterService(&service);
     server_ = builder.BuildAndStart();
-    address_.port = static_cast<uint16_t>(port);
-    if (!server_) return;
+    if (!server_) throw std::runtime_error("gRPC cannot start: check api.tls_certificate and api.tls_key");
     for (const auto& [name, service] : services_) server_->GetHealthCheckService()->SetServingStatus(name, true);
+    listener_->start([this, &api](int descriptor, const Caller& caller) { welcome(api.gate(), descriptor, caller); });
   }
   GrpcPort(const GrpcPort&) = delete;
   GrpcPort& operator=(const GrpcPort&) = delete;
   ~GrpcPort() override {
-    if (server_) server_->Shutdown(std::chrono::system_clock::now() + grpc_drain_time);
+    listener_.reset();
+    server_->Shutdown(std::chrono::system_clock::now() + grpc_drain_time);
   }
 
-  bool is_open() const { return server_ != nullptr; }
-  Endpoint address() const override { return address_; }
+  Endpoint address() const override { return listener_->address(); }
 
  private:
-  Endpoint address_;
+  struct Connection {
+    int descriptor;
+    ino_t identity;
+    Gate::Lease lease;
+  };
+
+  void welcome(Gate& gate, int descriptor, const Caller& caller) {
+    // gRPC does not say when it closes one.
+    std::erase_if(connections_,
+                  [](const Connection& known) { return socket_identity(known.descriptor) != known.identity; });
+    auto lease = gate.hold(Gate::Holding::grpc_connection, caller);
+    if (!lease) return static_cast<void>(::close(descriptor));
+    connections_.push_back({descriptor, socket_identity(descriptor), std::move(*lease)});
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{.fd = descriptor};
+    acceptor_->HandleNewConnection(&connection);
+  }
+
+  std::unique_ptr<Listener> listener_;
+  std::vector<Connection> connections_;
   std::map<std::string, GrpcService> services_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
   std::unique_ptr<grpc::Server> server_;
 };
 
@@ -182,11 +210,9 @@ class GrpcPort final : public ApiPort {
 
 Result<std::unique_ptr<ApiPort>> open_grpc_port(const ApiConfig& config, const std::optional<TlsIdentity>& tls,
                                                 Api& api) {
-  auto port = std::make_unique<GrpcPort>(config.grpc, tls, api);
-  if (port->is_open()) return port;
-  return reject(Code::unavailable,
-                "cannot listen on {}: it is in use, or not this machine's; change api.grpc in config.toml",
-                config.grpc.text());
+  auto listener = Listener::open(config.grpc, "api.grpc");
+  CROSSCHECK_TRY(listener);
+  return std::make_unique<GrpcPort>(std::move(*listener), tls, api);
 }
 
 }  // namespace crosscheck::node

@@ -78,8 +78,11 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   ~HttpConnection() { count_arriving(0); }
 
   void start() {
-    auto lease = site_->api->gate().hold(Gate::Holding::connection, caller_);
-    if (!lease) return send(refusal_page(lease.error()));
+    auto lease = site_->api->gate().hold(Gate::Holding::http_connection, caller_);
+    if (!lease) {
+      // With no lingering: a connection that is not counted must not stay open.
+      return socket_->write(whole_response(refusal_page(lease.error())), [self = shared_from_this()] {});
+    }
     lease_ = std::move(*lease);
     next_request();
   }
@@ -108,7 +111,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
       }
       if (error) return send(refusal_page({Code::malformed, "this is not HTTP/1.1, or its headers are too long"}));
       if (had_head || !parser_->is_header_done()) continue;
-      if (auto refusal = judge_head()) return send(std::move(*refusal));
+      if (const auto refusal = judge_head()) return send(*refusal);
       if (!parser_->is_done() && boost::beast::iequals(parser_->get()[http::field::expect], "100-continue")) {
         return socket_->write("HTTP/1.1 100 Continue\r\n\r\n", [self = shared_from_this()] { self->parse(); });
       }
@@ -209,13 +212,17 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
                 : refusal_page(answer.error()));
   }
 
-  void send(Page page) {
+  std::string whole_response(const Page& page) const {
     std::string bytes = response_head(page);
     const bool has_body = page.status != 204 && page.status != 304;
     if (has_body) bytes += fmt::format("Content-Length: {}\r\n", page.body.size());
     bytes += keeps_alive_ ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n";
     if (has_body && !wants_head_only_) bytes += page.body;
-    write(std::move(bytes), keeps_alive_ ? &HttpConnection::next_request : &HttpConnection::hang_up);
+    return bytes;
+  }
+
+  void send(const Page& page) {
+    write(whole_response(page), keeps_alive_ ? &HttpConnection::next_request : &HttpConnection::hang_up);
   }
 
   void write(Bytes bytes, void (HttpConnection::*then)()) {

@@ -1,3 +1,4 @@
+#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl/context.hpp>
@@ -6,18 +7,17 @@
 #include <boost/asio/write.hpp>
 
 #include "node/api/http_connection.h"
+#include "node/api/listener.h"
 #include "node/api/ports.h"
 
 namespace crosscheck::node {
 namespace {
 
 namespace ssl = boost::asio::ssl;
-using TcpEndpoint = boost::asio::ip::tcp::endpoint;
 using TcpSocket = boost::asio::ip::tcp::socket;
 using SocketError = boost::system::error_code;
 using Transferred = std::function<void(SocketError, size_t)>;
 
-constexpr std::chrono::milliseconds http_accept_pause{100};
 constexpr std::chrono::seconds tls_handshake_time{10};
 
 class AsioHttpSocket final : public HttpSocket, public std::enable_shared_from_this<AsioHttpSocket> {
@@ -98,14 +98,17 @@ Result<ssl::context> tls_context(const TlsIdentity& identity) {
 
 class HttpPort final : public ApiPort {
  public:
-  /// Throws if it cannot listen.
-  HttpPort(const ApiConfig& config, std::optional<ssl::context> tls, Api& api)
-      : site_{&api, config.hosts, tls.has_value()},
-        tls_(std::move(tls)),
-        acceptor_(io_, resolve(config.http)),
-        address_{config.http.host, acceptor_.local_endpoint().port()} {
-    accept();
-    thread_ = std::jthread([this] { io_.run(); });
+  HttpPort(std::unique_ptr<Listener> listener, const ApiConfig& config, std::optional<ssl::context> tls, Api& api)
+      : site_{&api, config.hosts, tls.has_value()}, tls_(std::move(tls)), listener_(std::move(listener)) {
+    listener_->start([this](int descriptor, const Caller& caller) {
+      // Asio needs the family only to name endpoints, which nothing asks of these sockets.
+      TcpSocket socket(io_);
+      SocketError error;
+      if (socket.assign(boost::asio::ip::tcp::v4(), descriptor, error)) return static_cast<void>(::close(descriptor));
+      boost::asio::post(io_, [this, caller, socket = std::move(socket)]() mutable {
+        welcome(std::make_shared<AsioHttpSocket>(io_, std::move(socket)), caller);
+      });
+    });
   }
   HttpPort(const HttpPort&) = delete;
   HttpPort& operator=(const HttpPort&) = delete;
@@ -114,30 +117,13 @@ class HttpPort final : public ApiPort {
     boost::asio::post(io_, [this] { io_.stop(); });
   }
 
-  Endpoint address() const override { return address_; }
+  Endpoint address() const override { return listener_->address(); }
 
  private:
-  TcpEndpoint resolve(const Endpoint& address) {
-    return boost::asio::ip::tcp::resolver(io_).resolve(address.host, std::to_string(address.port)).begin()->endpoint();
-  }
-
-  void accept() {
-    acceptor_.async_accept(client_, [this](SocketError error, TcpSocket socket) {
-      if (error) {
-        // The process is probably out of descriptors, and trying again at once would spin.
-        pause_.expires_after(http_accept_pause);
-        return pause_.async_wait([this](SocketError) { accept(); });
-      }
-      std::ignore = socket.set_option(boost::asio::ip::tcp::no_delay(true), error);
-      welcome(std::make_shared<AsioHttpSocket>(io_, std::move(socket)), caller_at(client_.address().to_string()));
-      accept();
-    });
-  }
-
   void welcome(const std::shared_ptr<AsioHttpSocket>& socket, const Caller& caller) {
     if (!tls_) return serve_http(socket, caller, site_);
     Gate& gate = site_.api->gate();
-    auto lease = gate.hold(Gate::Holding::connection, caller);
+    auto lease = gate.hold(Gate::Holding::http_connection, caller);
     if (!lease || !gate.count_request(caller, 0)) return;
     socket->shake_hands(*tls_, [this, socket, caller, lease = std::move(*lease)]() mutable {
       lease.reset();
@@ -148,11 +134,11 @@ class HttpPort final : public ApiPort {
   HttpSite site_;
   std::optional<ssl::context> tls_;
   boost::asio::io_context io_{1};
-  boost::asio::ip::tcp::acceptor acceptor_;
-  TcpEndpoint client_;
-  boost::asio::steady_timer pause_{io_};
-  Endpoint address_;
-  std::jthread thread_;
+  std::jthread thread_{[this] {
+    const auto running = boost::asio::make_work_guard(io_);
+    io_.run();
+  }};
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace
@@ -165,12 +151,9 @@ Result<std::unique_ptr<ApiPort>> open_http_port(const ApiConfig& config, const s
     CROSSCHECK_TRY(made);
     context = std::move(*made);
   }
-  try {
-    return std::make_unique<HttpPort>(config, std::move(context), api);
-  } catch (const boost::system::system_error& error) {
-    return reject(Code::unavailable, "cannot listen on {}: {}; change api.http in config.toml", config.http.text(),
-                  error.code().message());
-  }
+  auto listener = Listener::open(config.http, "api.http");
+  CROSSCHECK_TRY(listener);
+  return std::make_unique<HttpPort>(std::move(*listener), config, std::move(context), api);
 }
 
 }  // namespace crosscheck::node
