@@ -203,6 +203,9 @@ void CatchUp::request(p2p::Time now) {
 void CatchUp::report_gap(p2p::Time now) {
   const Height next = chain_->tip().next_height();
   if (slots_.contains(next) || now < next_gap_report_ || !sources_.any_past(next + tolerated_lag_blocks)) return;
+  // While blocks keep coming, the peer that claims to be far ahead is only lying.
+  const p2p::Time stuck_after = BlockSources::timeout + 2 * p2p::Time{chain_->tip().block_interval_ms};
+  if (now < behind_since_.value_or(now) + stuck_after) return;
   next_gap_report_ = now + gap_report_interval;
   spdlog::warn(
       "no peer holds block {}: add one that keeps more history, or move data/store away and start from a snapshot "
