@@ -101,8 +101,7 @@ Result<Report> reveal_stake(const Signing& signing, const SealedStake& sealed, b
 
   const std::string amount = Amount{opening->amount()}.text();
   const std::string what = fmt::format("Revealed a stake of {} in cycle {}", amount, cycle.number());
-  Report report =
-      final ? final_report(*final, what) : Report{{{"tx", nullptr}, {"height", cycle.deadline()}}, what + '\n'};
+  Report report = final ? final_report(*final, what) : Report{{{"tx", nullptr}, {"height", nullptr}}, what + '\n'};
   report.text +=
       participant->has_row()
           ? "Your votes will be graded, and any reward reaches your balance by itself: see `crosscheck rewards`.\n"

@@ -1,5 +1,6 @@
 #include "lab/feed.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
@@ -23,7 +24,7 @@ constexpr size_t borrowed_title_bytes = 120;
 
 std::string single_spaced(std::string_view text) {
   std::string spaced;
-  for (const char letter : trim(text)) {
+  for (const char letter : boost::algorithm::replace_all_copy(std::string(trim(text)), "\u00a0", " ")) {
     const bool is_space = letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r';
     if (!is_space || !spaced.ends_with(' ')) spaced += is_space ? ' ' : letter;
   }
@@ -48,9 +49,7 @@ std::string resolved_link(std::string_view link, std::string_view base) {
       boost::urls::resolve(*origin, *reference, whole)) {
     return std::string(whole.data(), whole.size());
   }
-  std::string kept;
-  for (const char letter : trim(link)) kept += letter == ' ' ? "%20" : std::string(1, letter);
-  return kept;
+  return boost::algorithm::replace_all_copy(std::string(trim(link)), " ", "%20");
 }
 
 void add_entry(Feed& feed, std::string_view title, std::string link, std::string_view summary) {
@@ -188,6 +187,7 @@ std::string declared_encoding(std::string_view bytes) {
 
 Result<Feed> parse_utf8_feed(std::string_view text) {
   text = without_byte_order_mark(text);
+  if (trim(text).empty()) return reject(Code::malformed, "it is empty: fetch the feed again");
   if (trim(text).starts_with('{')) return parse_json_feed(text);
   pugi::xml_document document;
   const auto parsed =

@@ -5,7 +5,7 @@
 
 namespace crosscheck::lab {
 
-/// The words that a browser would show for a piece of HTML, with a space at each break. Only the first 16 KiB count.
+/// The words that a browser would show for a piece of HTML, with a space at each break.
 std::string html_text(std::string_view html);
 
 }  // namespace crosscheck::lab

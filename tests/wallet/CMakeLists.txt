@@ -1,3 +1,6 @@
+crosscheck_tests(wallet LINKS node)
+target_sources(wallet_tests PRIVATE ../node/stored_chain.cpp)
+
 # The program as its users meet it: through a shell, a terminal, files and JSON.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)

@@ -13,7 +13,8 @@ RSS = """<?xml version="1.0" encoding="{}"?>
 <rss version="2.0"><channel><link>https://example.org/news/</link>
 <item><title>Caf\u00e9 &amp;amp; \u201cbar\u201d
    reopen</title><link> ../a?x=1&amp;y=2 </link>
-  <description><![CDATA[<p>One<script>bad()</script></p><p>t<b>w</b>o&nbsp;&eacute;</p>]]></description></item>
+  <description><![CDATA[
+<table><math><td><mi><select></table><p title="a>b">One<script>bad()</script><!-- <i> --></p><p>t<b>w</b>o&nbsp;&eacute;</p>]]></description></item>
 <item><title>Why &lt;b&gt; is bad &secret;</title><link>javascript:bad()</link></item>
 <item><guid>https://example.org/b</guid><description>No title here</description></item>
 <item><title>AT&amp;T says 1 &lt; 2</title></item>
@@ -44,7 +45,7 @@ class Items(ProgramTest):
     def test_feeds_become_plain_text_in_any_encoding(self) -> None:
         node = self.chain().start()
         expected = [
-            ["Caf\u00e9 & \u201cbar\u201d reopen", "https://example.org/a?x=1&y=2", "One two\u00a0\u00e9"],
+            ["Caf\u00e9 & \u201cbar\u201d reopen", "https://example.org/a?x=1&y=2", "One two \u00e9"],
             ["No title here", "https://example.org/b", ""],
             ["AT&T says 1 < 2", "", ""],
         ]
@@ -54,7 +55,7 @@ class Items(ProgramTest):
         self.assertEqual(
             self.documents_of(node, ATOM.encode()), [["A bold plan", "https://example.org/x/plan", "1 <b> 2"]]
         )
-        for content, cause in [(ATOM[:-9], "not sound XML"), ("<html/>", "not RSS"), ("{", "JSON"), ("", "not RSS")]:
+        for content, cause in [(ATOM[:-9], "not sound XML"), ("<html/>", "not RSS"), ("{", "JSON"), ("", "empty")]:
             (self.scratch / "feed").write_text(content)
             self.assertIn(cause, node.failure("post", "--feed", self.scratch / "feed"))
 
@@ -121,7 +122,7 @@ class Items(ProgramTest):
             wait_until(lambda: run("item", later, *node.words).returncode == 0)  # noqa: B023
             self.assertIn("does not hold its text", node.failure("item", old))
             self.assertEqual(node.json("item", kept)["evidence"]["supporting"]["items"], [])
-            self.assertNotIn("stories", node.call("Reader/SearchStories", query="unlawful"))
+            self.assertEqual(node.call("Reader/SearchStories", query="unlawful")["stories"], [])
             self.assertNotIn("Unlawful", str(node.call("Reader/ListStories")))
             node.json("export", node.path / f"export-{restarted}")
             self.assertEqual(files_holding(node.path, "zqxjkvold") + files_holding(node.path, "zqxjkvnew"), [])

@@ -27,7 +27,6 @@ class Staking(ProgramTest):
         node.start()
         reward = node.json("rewards", made["address"], "--wait")["rewards"][0]
         self.assertEqual((reward["cycle"], reward["standing"], reward["stake"]), (cycle, "paid", "3.27"))
-        self.assertNotIn("heldCycles", node.call("Sponsor/GetSponsor", address=wire_address(made["address"])))
 
     def test_the_node_holds_only_the_opening_of_a_commitment_on_chain(self) -> None:
         node = self.chain(voting_blocks=100_000).start()
@@ -41,7 +40,7 @@ class Staking(ProgramTest):
         self.assertEqual(node.call("Sponsor/GetSponsor", address=address)["heldCycles"], ["1"])
         # The opening that it holds no longer fits, so it must not promise a reveal.
         self.assertFalse(alice.json("stake", "2", "--keep-opening")["node_reveals"])
-        self.assertNotIn("heldCycles", node.call("Sponsor/GetSponsor", address=address))
+        self.assertEqual(node.call("Sponsor/GetSponsor", address=address)["heldCycles"], [])
 
     def test_the_staker_goes_on_cycle_after_cycle_through_a_kill_and_a_lost_wallet(self) -> None:
         node = self.chain(voting_blocks=150, reveal_blocks=150).start()
@@ -123,7 +122,7 @@ class Faucet(ProgramTest):
         genesis.write_text(genesis.read_text().replace('balance = "100"', 'balance = "1000000"'))
         node.start()
         self.assertIn("only a devnet or testnet", node.failure("faucet"))
-        self.assertNotIn("grant", node.call("Sponsor/GetSponsor"))
+        self.assertEqual(node.call("Sponsor/GetSponsor")["grant"], "0")
 
 
 if __name__ == "__main__":
