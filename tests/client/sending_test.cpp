@@ -72,6 +72,11 @@ class ScriptedNode final : public NodeApi {
 struct Sending : ::testing::Test {
   using enum ScriptedNode::Mishap;
 
+  Result<Final> pay(const Patience& patience = {}) {
+    const Draft draft{&key, {payment}};
+    return send_all(node, {&draft, 1}, patience);
+  }
+
   ScriptedNode node;
   SecretKey key = SecretKey::from_public_seed("alice");
   v1::Message payment = send_message(SecretKey::from_public_seed("bob").address(), Amount::tokens(1));
@@ -88,27 +93,26 @@ TEST_F(Sending, SignsWithTheLeastFeeAndANewNonce) {
 
 TEST_F(Sending, ALostAnswerNeverPaysTwice) {
   node.mishaps = {lose_answer, stay_pending, lose_answer};
-  EXPECT_TRUE(send(node, key, payment));
+  EXPECT_TRUE(pay());
   EXPECT_EQ(node.requests.size(), 4U);
   EXPECT_EQ(node.committed.size(), 1U);
 }
 
 TEST_F(Sending, ARefusedCopyDoesNotHideThatTheFirstWentThrough) {
   node.mishaps = {lose_answer, expire};
-  EXPECT_TRUE(send(node, key, payment));
+  EXPECT_TRUE(pay());
   node.mishaps = {stay_pending, expire};
-  EXPECT_EQ(send(node, key, payment).error().code, Code::expired);
+  EXPECT_EQ(pay().error().code, Code::expired);
 }
 
 TEST_F(Sending, AFailureInABlockIsAnError) {
   node.mishaps = {fail_in_block};
-  EXPECT_EQ(send(node, key, payment).error().code, Code::unfunded);
+  EXPECT_EQ(pay().error().code, Code::unfunded);
 }
 
 TEST_F(Sending, GivingUpNamesTheTransactionThatMayStillLand) {
   node.mishaps = {stay_pending};
-  const Draft draft{&key, {payment}};
-  const Error error = send_all(node, {&draft, 1}, {.limit = {}}).error();
+  const Error error = pay({.limit = {}}).error();
   EXPECT_EQ(error.code, Code::timed_out);
   EXPECT_THAT(error.detail, ::testing::HasSubstr(transaction_id(node.requests[0].transactions(0).body()).hex()));
 }
