@@ -1,0 +1,1 @@
+crosscheck_library(credibility LINKS p2p)

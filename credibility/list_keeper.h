@@ -1,0 +1,53 @@
+#pragma once
+
+#include <set>
+
+#include "credibility/post.h"
+
+namespace crosscheck::credibility {
+
+using SharedList = std::shared_ptr<const v1::ScoreList>;
+
+/// The score lists on this node. Each goes to every host that becomes one of its holders, until that host says that it
+/// has it, so a network whose hosts stay the same sends no list twice.
+class ListKeeper {
+ public:
+  static constexpr size_t max_bytes = size_t{256} << 20U;
+  using OnKept = std::function<void(const v1::ScoreList&)>;
+
+  /// `on_kept` stores a list before anyone is told that it is here.
+  ListKeeper(Post& post, OnKept on_kept) : post_(&post), on_kept_(std::move(on_kept)) {}
+
+  /// A list from its annotator, whose stake the caller has checked. Sending the same one again is no fault.
+  Verdict submit(const v1::ScoreList& list);
+  /// A list from this node's own store.
+  void restore(const v1::ScoreList& list);
+  SharedList find(const Address& annotator) const;
+  std::vector<SharedList> all() const;
+
+  void begin_epoch();
+  void hand_over();
+  void hear_list(const Contact& from, const v1::ScoreList& list);
+  void hear_receipt(const Contact& from, const v1::ScoreListHead& head);
+
+ private:
+  struct Kept {
+    SharedList list;
+    /// Holders that have it, or that whoever sent it here is sending it to.
+    std::vector<Contact> served;
+    std::vector<Contact> owed;
+  };
+
+  /// Null if that very list is here already.
+  Result<Kept*> keep(const v1::ScoreList& list);
+  std::vector<Contact> other_holders(const Address& annotator) const;
+  void plan(const Address& annotator, Kept& kept);
+
+  Post* post_;
+  OnKept on_kept_;
+  std::map<Address, Kept> lists_;
+  std::set<Address> owing_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace crosscheck::credibility

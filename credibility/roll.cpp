@@ -1,0 +1,73 @@
+#include "credibility/roll.h"
+
+namespace crosscheck::credibility {
+namespace {
+
+Hash presence_digest(const v1::ScorePresence& presence) {
+  static const Hasher tag = Hasher::tagged("crosscheck/score-presence");
+  return Hasher(tag).add_integer(presence.epoch()).add_sized(presence.account()).add_sized(presence.node_id()).finish();
+}
+
+}  // namespace
+
+void Roll::begin(uint64_t epoch, std::function<bool(const Address&)> may_host) {
+  epoch_ = epoch;
+  may_host_ = std::move(may_host);
+  present_.clear();
+}
+
+v1::ScorePresence Roll::offer(const Contact& contact) const {
+  v1::ScorePresence presence;
+  presence.set_epoch(epoch_);
+  presence.set_account(notary_->account().value().str());
+  presence.set_node_id(contact.str());
+  presence.set_signature(notary_->sign(presence_digest(presence)).str());
+  return presence;
+}
+
+bool Roll::hear(const v1::ScorePresence& presence) {
+  const auto account = Address::parse(presence.account());
+  if (!may_host_ || presence.epoch() != epoch_ || !account || presence.node_id().size() != Contact::size) return false;
+  // An account that runs on two nodes gets the lesser id on every roll, whichever came first.
+  const auto known = present_.find(*account);
+  if (known == present_.end() ? present_.size() == max_hosts : known->second.node_id() <= presence.node_id()) {
+    return false;
+  }
+  if (is_excluded(*account) || !may_host_(*account)) return false;
+  if (!notary_->verify(presence.account(), presence_digest(presence), presence.signature())) return false;
+  (present_[*account] = presence).DiscardUnknownFields();
+  return true;
+}
+
+bool Roll::hear(const v1::ScoreDisclosure& lie) {
+  const auto accused =
+      Address::parse(lie.has_report() ? lie.report().summary().host() : lie.workings().standing().steward());
+  // Keys cost nothing, so only one with a stake is worth a place here.
+  if (!accused || is_excluded(*accused) || !may_host_ || !may_host_(*accused)) return false;
+  if (liar_in(lie, *notary_) != accused) return false;
+  std::optional<v1::ScoreDisclosure>& proof = liars_[*accused];
+  if (proof_bytes_ + lie.ByteSizeLong() <= max_proof_bytes) {
+    proof_bytes_ += lie.ByteSizeLong();
+    proof = lie;
+  }
+  return true;
+}
+
+v1::ScoreBatch Roll::news() const {
+  v1::ScoreBatch batch;
+  for (const auto& [account, presence] : present_) *batch.add_presences() = presence;
+  for (const auto& [account, proof] : liars_) {
+    if (proof) *batch.add_lies() = *proof;
+  }
+  return batch;
+}
+
+std::vector<HostCard> Roll::hosts() const {
+  std::vector<HostCard> cards;
+  for (const auto& [account, presence] : present_) {
+    if (!is_excluded(account)) cards.push_back({account, Contact::of(presence.node_id())});
+  }
+  return cards;
+}
+
+}  // namespace crosscheck::credibility

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "credibility/report.h"
+
+namespace crosscheck::credibility {
+
+/// Who offers to host in an epoch, and who has been proved a liar. Every node hears all of both, which is what lets it
+/// check that a report comes from the right host.
+class Roll {
+ public:
+  static constexpr size_t max_hosts = 20'000;
+  static constexpr size_t max_proof_bytes = size_t{16} << 20U;
+
+  /// The notary outlives it.
+  explicit Roll(Notary& notary) : notary_(&notary) {}
+
+  /// `may_host` says whether an account has anything at stake when the epoch starts.
+  void begin(uint64_t epoch, std::function<bool(const Address&)> may_host);
+  /// This node's own offer for that epoch.
+  v1::ScorePresence offer(const Contact& contact) const;
+
+  // Both say whether it is news, which the caller then passes on to its peers.
+  bool hear(const v1::ScorePresence& presence);
+  bool hear(const v1::ScoreDisclosure& lie);
+
+  /// What a peer that has just connected may lack.
+  v1::ScoreBatch news() const;
+  std::vector<HostCard> hosts() const;
+  bool is_excluded(const Address& account) const { return liars_.contains(account); }
+
+ private:
+  Notary* notary_;
+  uint64_t epoch_ = 0;
+  std::function<bool(const Address&)> may_host_;
+  std::map<Address, v1::ScorePresence> present_;
+  /// A proof stands for good. Past max_proof_bytes a liar is still excluded, but its proof is not kept for new peers.
+  std::map<Address, std::optional<v1::ScoreDisclosure>> liars_;
+  size_t proof_bytes_ = 0;
+};
+
+}  // namespace crosscheck::credibility
