@@ -39,6 +39,7 @@ void add_store_commands(Command program);
 void add_analyze_command(Command program);
 void add_generate_commands(Command program);
 void add_experiment_command(Command program);
+void add_credibility_commands(Command program);
 
 /// What `crosscheck node --home` does.
 Result<Report> run_node_in(const node::Home& home);

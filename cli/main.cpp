@@ -39,6 +39,7 @@ void add_all_commands(const Command& program) {
   add_analyze_command(program.under("Offline"));
   add_generate_commands(program.under("Offline"));
   add_experiment_command(program.under("Offline"));
+  add_credibility_commands(program.under("Offline"));
   add_shell_commands(program.under("Your shell"));
 }
 

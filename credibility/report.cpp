@@ -18,7 +18,7 @@ bool is_same_pass(const v1::ScorePlace& one, const v1::ScorePlace& other) {
 std::optional<Line> signed_line(const v1::ScoreSummary& summary, Notary& notary) {
   const auto place = place_of(summary.place());
   const auto node = score_tree_kind().decode(summary.node());
-  if (!place || place->prefix.is_key() || !node) return std::nullopt;
+  if (!place || place->prefix.is_key() || !node || summary.backing_hash().size() != Hash::size) return std::nullopt;
   if (!notary.verify(summary.host(), digest_of(summary), summary.signature())) return std::nullopt;
   return Line{place->prefix.bits, place->prefix.depth, summary.count(), node->sums, node->hash};
 }

@@ -10,19 +10,19 @@ Hash presence_digest(const v1::ScorePresence& presence) {
 
 }  // namespace
 
+v1::ScorePresence offer_to_host(uint64_t epoch, const Contact& contact, const Notary& notary) {
+  v1::ScorePresence presence;
+  presence.set_epoch(epoch);
+  presence.set_account(notary.account().value().str());
+  presence.set_node_id(contact.str());
+  presence.set_signature(notary.sign(presence_digest(presence)).str());
+  return presence;
+}
+
 void Roll::begin(uint64_t epoch, std::function<bool(const Address&)> may_host) {
   epoch_ = epoch;
   may_host_ = std::move(may_host);
   present_.clear();
-}
-
-v1::ScorePresence Roll::offer(const Contact& contact) const {
-  v1::ScorePresence presence;
-  presence.set_epoch(epoch_);
-  presence.set_account(notary_->account().value().str());
-  presence.set_node_id(contact.str());
-  presence.set_signature(notary_->sign(presence_digest(presence)).str());
-  return presence;
 }
 
 bool Roll::hear(const v1::ScorePresence& presence) {

@@ -4,6 +4,8 @@
 
 namespace crosscheck::credibility {
 
+v1::ScorePresence offer_to_host(uint64_t epoch, const Contact& contact, const Notary& notary);
+
 /// Who offers to host in an epoch, and who has been proved a liar. Every node hears all of both, which is what lets it
 /// check that a report comes from the right host.
 class Roll {
@@ -16,8 +18,6 @@ class Roll {
 
   /// `may_host` says whether an account has anything at stake when the epoch starts.
   void begin(uint64_t epoch, std::function<bool(const Address&)> may_host);
-  /// This node's own offer for that epoch.
-  v1::ScorePresence offer(const Contact& contact) const;
 
   // Both say whether it is news, which the caller then passes on to its peers.
   bool hear(const v1::ScorePresence& presence);

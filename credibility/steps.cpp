@@ -44,9 +44,9 @@ Terms item_terms(double score, const Standing& standing, double stake, const Net
   return {weight * unbiased, weight, means.weight * means.score, means.weight};
 }
 
-double item_result(const Terms& sum, size_t scores, const Rule& rule) {
+double item_result(const Terms& sum, double scores, const Rule& rule) {
   const auto& [weighted, weight, prior_weighted, prior_weight] = sum;
-  const double prior_share = prior_scores / static_cast<double>(scores);
+  const double prior_share = prior_scores / scores;
   const double divisor = weight + prior_share * prior_weight;
   // The paper's weights can cancel, and then no score says anything.
   if (divisor == 0) return 0.5;

@@ -52,7 +52,7 @@ Terms network_terms(const Standing& standing, double stake, size_t scores, doubl
 NetworkMeans network_means(const Terms& sum, const Rule& rule);
 
 Terms item_terms(double score, const Standing& standing, double stake, const NetworkMeans& means, const Rule& rule);
-/// From the sum of the terms of `scores` scores, at least one.
-double item_result(const Terms& sum, size_t scores, const Rule& rule);
+/// From the sum of the terms of `scores` scores, above zero.
+double item_result(const Terms& sum, double scores, const Rule& rule);
 
 }  // namespace crosscheck::credibility

@@ -1,1 +1,1 @@
-crosscheck_library(lab LINKS solver ${CSV_LIBRARY} Boost::url PkgConfig::gumbo PkgConfig::pugixml)
+crosscheck_library(lab LINKS solver credibility ${CSV_LIBRARY} Boost::url PkgConfig::gumbo PkgConfig::pugixml)
