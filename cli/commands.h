@@ -28,6 +28,7 @@ void add_offline_commands(Command program);
 void add_export_command(Command program);
 void add_moderation_commands(Command program);
 void add_vote_commands(Command program);
+void add_score_command(Command program);
 void add_stake_commands(Command program);
 void add_rewards_command(Command program);
 void add_bond_commands(Command program);

@@ -16,13 +16,15 @@ Result<Report> find_file_scores(const FindScoresOptions& options) {
   using credibility::Method;
   const double gamma = lab::parse_number(options.gamma).value_or(0);
   if (!(gamma > 0 && gamma <= 100)) {
-    return reject(Code::out_of_range, "--gamma is {}, and must be above 0 and at most 100", lab::quote_cell(options.gamma));
+    return reject(Code::out_of_range, "--gamma is {}, and must be above 0 and at most 100",
+                  lab::quote_cell(options.gamma));
   }
   const std::map<std::string, Method> methods{
       {"default", Method::mended}, {"paper", Method::paper}, {"average", Method::average}};
   const auto scores = lab::read_scores(options.file);
   CROSSCHECK_TRY(scores);
-  const credibility::Credibilities found = credibility::find_scores(scores->matrix, {methods.at(options.method), gamma});
+  const credibility::Credibilities found =
+      credibility::find_scores(scores->matrix, {methods.at(options.method), gamma});
   if (!std::ranges::all_of(found.results, [](double result) { return std::isfinite(result); })) {
     return reject(Code::out_of_range, "the paper's method runs away on these scores; use --method default");
   }
@@ -34,7 +36,8 @@ Result<Report> find_file_scores(const FindScoresOptions& options) {
     items.push_back({{"item", id}, {"score", found.results[item]}, {"scorers", found.counted[item]}});
     rows.push_back({id, fmt::format("{:.3f}", found.results[item]), std::to_string(found.counted[item])});
   }
-  return Report{{{"method", options.method}, {"iterations", found.iterations}, {"items", std::move(items)}}, table(rows)};
+  return Report{{{"method", options.method}, {"iterations", found.iterations}, {"items", std::move(items)}},
+                table(rows)};
 }
 
 struct SimulateScoresOptions {
@@ -49,7 +52,8 @@ struct SimulateScoresOptions {
 Verdict read_share(std::string_view option, std::string_view text, double& share) {
   const auto read = lab::parse_score(text);
   if (!read) {
-    return reject(Code::out_of_range, "{} is {}; give a share from 0 to 1, such as 0.25", option, lab::quote_cell(text));
+    return reject(Code::out_of_range, "{} is {}; give a share from 0 to 1, such as 0.25", option,
+                  lab::quote_cell(text));
   }
   share = *read;
   return {};
@@ -74,8 +78,9 @@ Result<Report> simulate_file_scores(const SimulateScoresOptions& options) {
       {"Rounds", std::to_string(run->rounds)},
       {"Messages at a peer", fmt::format("{:.1f} on average, {} at most", run->messages_mean(), run->messages_max())}};
   if (request.liars > 0) {
-    rows.push_back({"Excluded", fmt::format("{} and {}, in {}", counted(run->excluded_liars, "liar"),
-                                            counted(run->excluded_honest, "honest peer"), counted(run->epochs, "epoch"))});
+    rows.push_back(
+        {"Excluded", fmt::format("{} and {}, in {}", counted(run->excluded_liars, "liar"),
+                                 counted(run->excluded_honest, "honest peer"), counted(run->epochs, "epoch"))});
   }
   return Report{{{"scheme", options.scheme},
                  {"peers", request.peers},
@@ -93,8 +98,8 @@ Result<Report> simulate_file_scores(const SimulateScoresOptions& options) {
 
 void add_credibility_commands(Command program) {
   const std::string file_help = "A table with the columns annotator, item and score (0 to 1)";
-  auto group = program.add({"credibility", "Work out credibility from a file of scores",
-                            "crosscheck credibility score scores.csv"});
+  auto group = program.add(
+      {"credibility", "Work out credibility from a file of scores", "crosscheck credibility score scores.csv"});
 
   auto score = group.add({"score", "Run ScoreFinder on one machine", "crosscheck credibility score scores.csv"});
   auto& finding = score.keep<FindScoresOptions>();

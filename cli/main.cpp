@@ -26,6 +26,7 @@ void add_all_commands(const Command& program) {
   add_item_commands(using_it);
   add_pairs_command(using_it);
   add_vote_commands(using_it);
+  add_score_command(using_it);
   add_stake_commands(using_it);
   add_rewards_command(using_it);
   add_bond_commands(using_it);

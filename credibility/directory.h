@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "credibility/place.h"
+#include "p2p/address.h"
 
 namespace crosscheck::credibility {
 
-/// A node's id on the overlay.
-using Contact = FixedBytes<struct ContactTag>;
+using Contact = p2p::NodeId;
 
 struct HostCard {
   Address account;

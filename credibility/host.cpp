@@ -4,17 +4,19 @@ namespace crosscheck::credibility {
 namespace {
 
 constexpr size_t max_early_bytes = size_t{32} << 20U;
+/// For one letter, whose questions may be far shorter than their answers.
+constexpr size_t max_answer_bytes = size_t{16} << 20U;
 
 }  // namespace
 
-Host::Host(Notary& notary, Schedule schedule, const Hash& seed, ListKeeper::OnKept on_kept)
+Host::Host(Notary& notary, Schedule schedule, const Hash& seed, ListShelf shelf)
     : post_{&notary, schedule},
       uplinks_(post_,
                [this](const Place& sender, v1::ScoreOutcome outcome, const Trace& trace) {
                  if (sender.prefix.is_key()) return steward_.learn(sender, outcome.root().summary(), trace);
                  branches_.pass_down(sender, std::move(outcome));
                }),
-      lists_(post_, std::move(on_kept)),
+      lists_(post_, std::move(shelf)),
       auditor_(post_, seed) {}
 
 void Host::begin(std::shared_ptr<const Epoch> epoch) {
@@ -72,15 +74,24 @@ void Host::run_in_pass(uint32_t step) {
 }
 
 void Host::hear(const Contact& from, v1::ScoreBatch batch) {
-  for (const v1::ScoreQuery& query : batch.queries()) look_ups_.hear_query(from, query);
+  const auto may_answer = [this, limit = post_.outbox.size_bytes() + max_answer_bytes] {
+    return post_.outbox.size_bytes() < limit;
+  };
+  for (const v1::ScoreQuery& query : batch.queries()) {
+    if (may_answer()) look_ups_.hear_query(from, query);
+  }
   if (!post_.epoch) return;
   for (const v1::ScoreAnswer& given : batch.answers()) look_ups_.hear_answer(from, given);
   for (const v1::ScoreList& list : batch.lists()) lists_.hear_list(from, list);
   for (const v1::ScoreListHead& head : batch.list_receipts()) lists_.hear_receipt(from, head);
-  for (v1::ScoreDelivery& delivery : *batch.mutable_deliveries()) hear_delivery(from, std::move(delivery));
+  for (v1::ScoreDelivery& delivery : *batch.mutable_deliveries()) {
+    if (may_answer()) hear_delivery(from, std::move(delivery));
+  }
   for (const v1::ScorePlace& receipt : batch.receipts()) uplinks_.hear_receipt(from, receipt);
   for (v1::ScoreOutcome& outcome : *batch.mutable_outcomes()) uplinks_.hear_outcome(from, std::move(outcome));
-  for (const v1::ScoreInquiry& inquiry : batch.inquiries()) answer(from, inquiry);
+  for (const v1::ScoreInquiry& inquiry : batch.inquiries()) {
+    if (may_answer()) answer(from, inquiry);
+  }
   for (const v1::ScoreDisclosure& disclosure : batch.disclosures()) auditor_.hear(from, disclosure);
 }
 

@@ -12,7 +12,7 @@ namespace crosscheck::credibility {
 class Host {
  public:
   /// The notary outlives it. Other hosts must not know `seed`.
-  Host(Notary& notary, Schedule schedule, const Hash& seed, ListKeeper::OnKept on_kept = {});
+  Host(Notary& notary, Schedule schedule, const Hash& seed, ListShelf shelf = {});
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
 
@@ -24,6 +24,7 @@ class Host {
   void hear(const Contact& from, v1::ScoreBatch batch);
 
   std::vector<Letter> take_letters() { return post_.outbox.take(); }
+  size_t unsent_bytes() const { return post_.outbox.size_bytes(); }
   std::vector<v1::ScoreDisclosure> take_lies() { return std::exchange(post_.lies, {}); }
 
   ListKeeper& lists() { return lists_; }

@@ -16,17 +16,16 @@ Result<ListKeeper::Kept*> ListKeeper::keep(const v1::ScoreList& list) {
   const v1::ScoreListHead& head = list.head();
   const Address annotator = Address::of(head.annotator());
   const SharedList old = find(annotator);
-  if (old && digest_of(old->head()) == digest_of(head)) return nullptr;
-  if (old && old->head().sequence() >= head.sequence()) {
-    return reject(Code::too_late, "the score list is stale: its number is {}, and number {} is here; fetch that first",
-                  head.sequence(), old->head().sequence());
+  if (old) {
+    CROSSCHECK_TRY(check_replaces(head, old->head()));
+    if (old->head().sequence() == head.sequence()) return nullptr;
   }
   if (bytes_ + list.items().size() > max_bytes) {
     return reject(Code::busy, "this node has no room for more score lists; try another");
   }
   v1::ScoreList plain = list;
   plain.DiscardUnknownFields();
-  if (on_kept_) on_kept_(plain);
+  shelf_.store(plain);
   restore(plain);
   return &lists_.at(annotator);
 }
@@ -83,7 +82,7 @@ void ListKeeper::hand_over() {
 
 void ListKeeper::hear_list(const Contact& from, const v1::ScoreList& list) {
   const auto annotator = Address::parse(list.head().annotator());
-  if (!annotator || post_->epoch->stake_of(*annotator) == 0) return;
+  if (!annotator || !shelf_.admits(*annotator)) return;
   const auto kept = keep(list);
   if (!kept && kept.error().code != Code::too_late) return;
   // A sender that is no holder may go away or tell only some, so then each holder tells the rest in the next epoch.

@@ -8,15 +8,20 @@ namespace crosscheck::credibility {
 
 using SharedList = std::shared_ptr<const v1::ScoreList>;
 
+struct ListShelf {
+  /// Whether the account has a stake now, which may be newer than the epoch.
+  std::function<bool(const Address&)> admits = [](const Address&) { return true; };
+  /// Called before anyone is told that the list is here.
+  std::function<void(const v1::ScoreList&)> store = [](const v1::ScoreList&) {};
+};
+
 /// The score lists on this node. Each goes to every host that becomes one of its holders, until that host says that it
 /// has it, so a network whose hosts stay the same sends no list twice.
 class ListKeeper {
  public:
   static constexpr size_t max_bytes = size_t{256} << 20U;
-  using OnKept = std::function<void(const v1::ScoreList&)>;
 
-  /// `on_kept` stores a list before anyone is told that it is here.
-  ListKeeper(Post& post, OnKept on_kept) : post_(&post), on_kept_(std::move(on_kept)) {}
+  ListKeeper(Post& post, ListShelf shelf) : post_(&post), shelf_(std::move(shelf)) {}
 
   /// A list from its annotator, whose stake the caller has checked. Sending the same one again is no fault.
   Verdict submit(const v1::ScoreList& list);
@@ -44,7 +49,7 @@ class ListKeeper {
   void plan(const Address& annotator, Kept& kept);
 
   Post* post_;
-  OnKept on_kept_;
+  ListShelf shelf_;
   std::map<Address, Kept> lists_;
   std::set<Address> owing_;
   size_t bytes_ = 0;

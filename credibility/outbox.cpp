@@ -5,7 +5,7 @@
 namespace crosscheck::credibility {
 
 void Outbox::add(const Contact& to, int field, const google::protobuf::MessageLite& message) {
-  constexpr size_t full_letter_bytes = size_t{1} << 20U;
+  constexpr size_t full_letter_bytes = size_t{128} << 10U;
   constexpr uint32_t length_delimited = 2;
   const auto [open, is_new] = open_.try_emplace(to, letters_.size());
   if (is_new) letters_.push_back({to});
@@ -18,11 +18,13 @@ void Outbox::add(const Contact& to, int field, const google::protobuf::MessageLi
   end = Stream::WriteVarint64ToArray(message.ByteSizeLong(), end);
   batch.append(head.data(), end);
   message.AppendToString(&batch);
+  size_bytes_ += message.GetCachedSize();
   if (batch.size() >= full_letter_bytes) open_.erase(open);
 }
 
 std::vector<Letter> Outbox::take() {
   open_.clear();
+  size_bytes_ = 0;
   return std::exchange(letters_, {});
 }
 

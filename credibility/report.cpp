@@ -52,7 +52,8 @@ const Bytes& Entry::signer() const {
 std::optional<Place> place_of(const v1::ScorePlace& wire) {
   const auto tree = TreeId::parse(wire.tree());
   const Prefix prefix{wire.prefix(), wire.depth()};
-  if (!tree || (prefix.depth > max_depth && !prefix.is_key()) || prefix.cut(prefix.depth) != prefix) return std::nullopt;
+  if (!tree || (prefix.depth > max_depth && !prefix.is_key()) || prefix.cut(prefix.depth) != prefix)
+    return std::nullopt;
   if (wire.pass() >= passes || is_network_pass(wire.pass()) != (*tree == network_tree)) return std::nullopt;
   return Place{*tree, prefix};
 }
@@ -88,7 +89,8 @@ std::optional<Line> line_of(const v1::ScoreEntry& proof, const v1::ScorePlace& n
   if (proof.has_summary() && !is_same_pass(proof.summary().place(), node)) return std::nullopt;
   const auto line =
       proof.has_summary() ? line_of(proof.summary(), notary) : contributed_line(proof.contribution(), node, notary);
-  const bool is_below = line && line->depth > node.depth() && Prefix{node.prefix(), node.depth()}.covers(line->prefix());
+  const bool is_below =
+      line && line->depth > node.depth() && Prefix{node.prefix(), node.depth()}.covers(line->prefix());
   return is_below ? line : std::nullopt;
 }
 

@@ -53,13 +53,11 @@ bool Roll::hear(const v1::ScoreDisclosure& lie) {
   return true;
 }
 
-v1::ScoreBatch Roll::news() const {
-  v1::ScoreBatch batch;
-  for (const auto& [account, presence] : present_) *batch.add_presences() = presence;
+void Roll::tell_all(Outbox& outbox, const Contact& to) const {
+  for (const auto& [account, presence] : present_) outbox.add(to, v1::ScoreBatch::kPresencesFieldNumber, presence);
   for (const auto& [account, proof] : liars_) {
-    if (proof) *batch.add_lies() = *proof;
+    if (proof) outbox.add(to, v1::ScoreBatch::kLiesFieldNumber, *proof);
   }
-  return batch;
 }
 
 std::vector<HostCard> Roll::hosts() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "credibility/outbox.h"
 #include "credibility/report.h"
 
 namespace crosscheck::credibility {
@@ -11,7 +12,7 @@ v1::ScorePresence offer_to_host(uint64_t epoch, const Contact& contact, const No
 class Roll {
  public:
   static constexpr size_t max_hosts = 20'000;
-  static constexpr size_t max_proof_bytes = size_t{16} << 20U;
+  static constexpr size_t max_proof_bytes = size_t{4} << 20U;
 
   /// The notary outlives it.
   explicit Roll(Notary& notary) : notary_(&notary) {}
@@ -24,7 +25,7 @@ class Roll {
   bool hear(const v1::ScoreDisclosure& lie);
 
   /// What a peer that has just connected may lack.
-  v1::ScoreBatch news() const;
+  void tell_all(Outbox& outbox, const Contact& to) const;
   std::vector<HostCard> hosts() const;
   bool is_excluded(const Address& account) const { return liars_.contains(account); }
 

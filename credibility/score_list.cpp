@@ -61,6 +61,13 @@ Verdict check_list(const v1::ScoreList& list, Notary& notary) {
   return {};
 }
 
+Verdict check_replaces(const v1::ScoreListHead& head, const v1::ScoreListHead& held) {
+  if (head.sequence() > held.sequence() || digest_of(head) == digest_of(held)) return {};
+  return reject(Code::too_late,
+                "the score list is stale: its number is {}, and the peers hold number {}; start from that",
+                head.sequence(), held.sequence());
+}
+
 Scores scores_of(const v1::ScoreList& list) {
   Scores scores;
   for (const uint32_t score : list.scores()) scores.emplace_hint(scores.end(), item_at(list, scores.size()), score);

@@ -22,6 +22,8 @@ using Scores = std::map<ItemId, uint32_t>;
 v1::ScoreList sign_list(const Scores& scores, uint64_t sequence, const Notary& notary);
 /// Its form and its signature.
 Verdict check_list(const v1::ScoreList& list, Notary& notary);
+/// Passes a later list, or the very same.
+Verdict check_replaces(const v1::ScoreListHead& head, const v1::ScoreListHead& held);
 
 // These take a list that has been checked.
 inline ItemId item_at(const v1::ScoreList& list, size_t index) {

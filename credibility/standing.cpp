@@ -72,8 +72,9 @@ bool is_signed(const v1::ScoreStanding& standing, const Hash& digest, Notary& no
   const auto is_in_range = [](int64_t millionths) { return std::abs(millionths) <= million; };
   const std::array<int64_t, 6> numbers{standing.stake(),     standing.bias(),       standing.weight(),
                                        standing.mean_bias(), standing.mean_score(), standing.mean_weight()};
-  return std::ranges::all_of(numbers, is_in_range) && standing.inputs_hash().size() == Hash::size && is_counted(standing.list().count(), {}) &&
-         notary.verify(standing.steward(), digest, standing.signature()) && is_signed(standing.list(), notary);
+  return std::ranges::all_of(numbers, is_in_range) && standing.inputs_hash().size() == Hash::size &&
+         is_counted(standing.list().count(), {}) && notary.verify(standing.steward(), digest, standing.signature()) &&
+         is_signed(standing.list(), notary);
 }
 
 Sums sums_of(const v1::ScoreContribution& contribution) {

@@ -1,4 +1,4 @@
-crosscheck_library(node LINKS contracts consensus p2p PkgConfig::grpc OpenSSL::SSL ${GRPC_REFLECTION_LIBRARY} PkgConfig::rocksdb
+crosscheck_library(node LINKS contracts consensus credibility p2p PkgConfig::grpc OpenSSL::SSL ${GRPC_REFLECTION_LIBRARY} PkgConfig::rocksdb
                               PkgConfig::toml spdlog::spdlog)
 target_link_libraries(node PRIVATE solver Boost::url PkgConfig::pugixml PkgConfig::sqlite PkgConfig::utf8proc)
 target_link_libraries(node PRIVATE site_files)

@@ -12,6 +12,7 @@
 #include "node/repair/health.h"
 #include "node/runtime/disk_file.h"
 #include "node/runtime/replica_runner.h"
+#include "node/scores/score_runner.h"
 #include "node/site/site.h"
 #include "node/snapshot/archivist.h"
 #include "node/store/store.h"
@@ -29,9 +30,11 @@ struct NodeSettings {
   v1::Genesis genesis;
   p2p::TransportSettings transport;
   std::optional<SecretKey> signing_key;
+  /// Signs sums of scores.
+  std::optional<SecretKey> host_key;
 };
 
-Result<NodeSettings> read_node_settings(const Home& home) {
+Result<NodeSettings> read_node_settings(const Home& home, const std::optional<SecretKey>& bonded_key) {
   auto config = read_config(home);
   CROSSCHECK_TRY(config);
   auto genesis = read_genesis(home);
@@ -40,7 +43,8 @@ Result<NodeSettings> read_node_settings(const Home& home) {
   CROSSCHECK_TRY(signing_key);
   auto transport = transport_settings(home, *config, genesis->chain_id());
   CROSSCHECK_TRY(transport);
-  return NodeSettings{std::move(*config), std::move(*genesis), std::move(*transport), *signing_key};
+  return NodeSettings{std::move(*config), std::move(*genesis), std::move(*transport), *signing_key,
+                      *signing_key ? *signing_key : bonded_key};
 }
 
 class RunningNode final : public Node, private p2p::TransportListener {
@@ -62,7 +66,8 @@ class RunningNode final : public Node, private p2p::TransportListener {
         replica_({.store = store_.get(), .network = transport_.get(), .log = &log_, .signer = signer_.get()},
                  settings.genesis, {settings.config.mempool.max_transactions, settings.config.mempool.max_bytes}),
         archivist_(*store_, *transport_, home.snapshots_folder(), settings.config.store),
-        exchange_(*store_, *transport_, replica_) {}
+        exchange_(*store_, *transport_, replica_),
+        scores_(settings.transport, settings.host_key, home.data_folder() / "scores", *transport_) {}
 
   ~RunningNode() override {
     api_.reset();
@@ -91,12 +96,14 @@ class RunningNode final : public Node, private p2p::TransportListener {
     replica_.on_commit([this](const SharedCommit& committed) {
       log_progress(*committed);
       archivist_.committed(committed);
+      scores_.committed(store_->snapshot(), [this] { return replica_.status().catching_up; });
       if (!signer_) look_for_signing_key(committed->block.header.chain_id());
       tell_exchange([this, committed] { exchange_.committed(*committed, clock_.steady()); });
     });
     const auto failed = [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); };
     exchange_loop_.start("exchange", [this] { return tick_exchange(); }, failed);
     archivist_.start(failed);
+    scores_.start(failed);
     replica_.start(failed);
     transport_->start(*this);
     return {};
@@ -115,17 +122,20 @@ class RunningNode final : public Node, private p2p::TransportListener {
     reader_->add_routes(routes);
     add_backup(routes, home_, *store_, archivist_);
     user_services_->add_to(routes);
+    scores_.add_routes(routes);
     return routes;
   }
 
   void peer_up(p2p::PeerId peer) override {
     replica_.peer_up(peer);
+    scores_.peer_up(peer);
     tell_exchange([this, peer] { exchange_.peer_up(peer, clock_.steady()); });
   }
 
   void peer_down(p2p::PeerId peer) override {
     replica_.peer_down(peer);
     archivist_.peer_down(peer);
+    scores_.peer_down(peer);
     tell_exchange([this, peer] { exchange_.peer_down(peer, clock_.steady()); });
   }
 
@@ -133,6 +143,10 @@ class RunningNode final : public Node, private p2p::TransportListener {
     if (channel == p2p::Channel::snapshot) return archivist_.received(peer, std::move(message));
     if (channel != p2p::Channel::exchange) return replica_.received(peer, channel, std::move(message));
     tell_exchange([this, peer, message = std::move(message)] { exchange_.receive(peer, *message, clock_.steady()); });
+  }
+
+  void told(p2p::PeerId link, const p2p::NodeId& sender, const p2p::SharedBytes& message) override {
+    scores_.told(link, sender, message);
   }
 
   void tell_exchange(EventLoop::Task task) { exchange_loop_.post(EventLoop::Priority::bulk, std::move(task)); }
@@ -190,14 +204,16 @@ class RunningNode final : public Node, private p2p::TransportListener {
   ReplicaRunner replica_;
   Archivist archivist_;
   Exchange exchange_;
+  ScoreRunner scores_;
   EventLoop exchange_loop_;
   std::unique_ptr<ReaderService> reader_;
   std::unique_ptr<UserServices> user_services_;
   std::unique_ptr<ApiServer> api_;
 };
 
-Result<std::unique_ptr<Node>> start_node(const Home& home, Node::FaultHandler on_fault) {
-  const auto settings = read_node_settings(home);
+Result<std::unique_ptr<Node>> start_node(const Home& home, Node::FaultHandler on_fault,
+                                         const std::optional<SecretKey>& bonded_key) {
+  const auto settings = read_node_settings(home, bonded_key);
   CROSSCHECK_TRY(settings);
   spdlog::set_level(spdlog::level::from_str(settings->config.log_level));
   // The store's lock comes first: it keeps a second process away from the log and the signing record.
@@ -215,9 +231,10 @@ Result<std::unique_ptr<Node>> start_node(const Home& home, Node::FaultHandler on
 
 }  // namespace
 
-Result<std::unique_ptr<Node>> Node::start(const std::filesystem::path& home, FaultHandler on_fault) {
+Result<std::unique_ptr<Node>> Node::start(const std::filesystem::path& home, FaultHandler on_fault,
+                                          const std::optional<SecretKey>& bonded_key) {
   try {
-    return start_node(Home{home}, std::move(on_fault));
+    return start_node(Home{home}, std::move(on_fault), bonded_key);
   } catch (const std::runtime_error& failure) {
     return reject(Code::file_error, "{}", failure.what());
   }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/error.h"
+#include "core/keys.h"
 
 namespace crosscheck::node {
 
@@ -15,8 +15,9 @@ class Node {
   /// wake whoever owns the node, who then destroys it.
   using FaultHandler = std::function<void(const Error&)>;
 
-  /// Returns once the node is listening.
-  static Result<std::unique_ptr<Node>> start(const std::filesystem::path& home, FaultHandler on_fault);
+  /// Returns once the node is listening. A node that is no producer can host ScoreTree with a bonded account's key.
+  static Result<std::unique_ptr<Node>> start(const std::filesystem::path& home, FaultHandler on_fault,
+                                             const std::optional<SecretKey>& bonded_key = {});
 
   /// Stops cleanly: the API first, then the peers, consensus and the store.
   virtual ~Node() = default;

@@ -35,7 +35,8 @@ ScoreSample draw_sample(const credibility::ScoreMatrix& all, size_t annotators, 
     auto& row = sample.matrix.rows.emplace_back();
     for (const auto& [item, value] : all.rows[annotator]) {
       const auto place = std::ranges::lower_bound(chosen, item);
-      if (place != chosen.end() && *place == item) row.push_back({static_cast<uint32_t>(place - chosen.begin()), value});
+      if (place != chosen.end() && *place == item)
+        row.push_back({static_cast<uint32_t>(place - chosen.begin()), value});
     }
   }
   const credibility::Credibilities of_rest = credibility::find_scores(rest, plain);
@@ -53,6 +54,7 @@ void SquaredErrors::add(const ScoreSample& sample, std::span<const double> resul
   }
   for (size_t item = 0; item < results.size(); ++item) {
     if (!is_scored[item]) continue;
+    ++items;
     against_all += std::pow(results[item] - sample.mean_of_all[item], 2);
     against_rest += std::pow(results[item] - sample.mean_of_rest[item].value_or(results[item]), 2);
   }
@@ -76,6 +78,14 @@ credibility::ScoreMatrix make_up_scores(size_t annotators, uint32_t items, Rando
       if (draw_share(random) > 0.5 / std::sqrt(item + 1)) continue;
       row.push_back({item, std::clamp(qualities[item] + bias + (noise * around_zero()), 0.0, 1.0)});
     }
+  }
+  return matrix;
+}
+
+credibility::ScoreMatrix make_up_popular_item(uint32_t annotators, Random& random) {
+  credibility::ScoreMatrix matrix{1 + annotators};
+  for (uint32_t own = 1; own <= annotators; ++own) {
+    matrix.rows.push_back({{0, 0.4 + 0.5 * draw_share(random)}, {own, draw_share(random)}});
   }
   return matrix;
 }

@@ -21,6 +21,7 @@ ScoreSample draw_sample(const credibility::ScoreMatrix& all, size_t annotators, 
 struct SquaredErrors {
   double against_all = 0;
   double against_rest = 0;
+  double items = 0;
 
   void add(const ScoreSample& sample, std::span<const double> results);
   /// The shares of the baseline's errors that these are smaller by.
@@ -29,5 +30,7 @@ struct SquaredErrors {
 
 /// Scores by annotators who each have a bias and a noise of their own, on items of uneven popularity.
 credibility::ScoreMatrix make_up_scores(size_t annotators, uint32_t items, Random& random);
+/// Every annotator scores item 0, and one item of its own, since a single score would not count.
+credibility::ScoreMatrix make_up_popular_item(uint32_t annotators, Random& random);
 
 }  // namespace crosscheck::lab

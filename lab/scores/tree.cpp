@@ -27,7 +27,8 @@ Verdict simulate_tree(ScoreWorld& world) {
   const SimulationRequest& request = world.request;
   Simulation& outcome = world.outcome;
   std::vector<ItemId> items;
-  for (uint32_t item = 0; item < world.matrix->items; ++item) items.push_back({Hasher().add_integer(item).finish().bytes});
+  for (uint32_t item = 0; item < world.matrix->items; ++item)
+    items.push_back({Hasher().add_integer(item).finish().bytes});
 
   TreeNetwork network(request.peers, request.replicas, request.seed);
   network.carrier = [&](size_t from, size_t to) { return world.send(from, to); };

@@ -18,8 +18,9 @@ void TreeNetwork::begin_epoch() {
     if (peer.is_online) roll_.hear(credibility::offer_to_host(number, peer.contact, peer.notary));
   }
   const Hash beacon = Hasher().add_integer(seed_).add_integer(number).finish();
-  epoch_ = std::make_shared<const credibility::Epoch>(
-      number, credibility::Directory(roll_.hosts(), beacon, list_copies_), [](const Address&) { return credibility::million; });
+  epoch_ =
+      std::make_shared<const credibility::Epoch>(number, credibility::Directory(roll_.hosts(), beacon, list_copies_),
+                                                 [](const Address&) { return credibility::million; });
   for (Peer& peer : peers_) {
     if (peer.is_online) peer.host.begin(epoch_);
   }
@@ -62,7 +63,8 @@ bool TreeNetwork::run_step(const Carrier& carries) {
     for (credibility::Letter& letter : std::exchange(sender.sent, {})) {
       const size_t to = numbers_.at(letter.to);
       has_traffic = has_traffic || to != from;
-      if (carries(from, to) && peers_[to].is_online) peers_[to].inbox.push_back({sender.contact, std::move(letter.batch)});
+      if (carries(from, to) && peers_[to].is_online)
+        peers_[to].inbox.push_back({sender.contact, std::move(letter.batch)});
     }
     for (const v1::ScoreDisclosure& lie : sender.host.take_lies()) {
       if (sender.accuses) roll_.hear(lie);
