@@ -1,0 +1,1 @@
+crosscheck_tests(credibility LINKS lab)
