@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "core/text.h"
 #include "lab/experiments/study.h"
+#include "lab/scores/score_file.h"
 #include "solver/threads.h"
 
 namespace crosscheck::cli {
@@ -10,6 +11,7 @@ struct ExperimentOptions {
   lab::StudyOptions study;
   std::filesystem::path out;
   std::filesystem::path votes;
+  std::filesystem::path scores;
   std::vector<std::string> only;
   uint32_t threads = 0;
 };
@@ -29,11 +31,18 @@ Result<std::vector<lab::Exhibit>> run_studies(const ExperimentOptions& options) 
 }
 
 Result<Report> run_experiment(ExperimentOptions& options) {
+  const bool is_chosen = !options.only.empty();
+  if (!options.scores.empty()) {
+    auto scores = lab::read_scores(options.scores);
+    CROSSCHECK_TRY(scores);
+    options.study.scores = std::move(scores->matrix);
+    if (!is_chosen) options.only = {"scoretree-figure-3", "scoretree-figure-4"};
+  }
   if (!options.votes.empty()) {
     auto votes = lab::read_votes(options.votes);
     CROSSCHECK_TRY(votes);
     options.study.votes = std::move(*votes);
-    if (options.only.empty()) options.only = {"scoring-rules"};
+    if (!is_chosen) options.only.emplace_back("scoring-rules");
   }
   if (std::error_code fault; !std::filesystem::create_directories(options.out, fault) && fault) {
     return reject(Code::file_error, "cannot make the folder {}: {}", options.out.string(), fault.message());
@@ -58,7 +67,7 @@ Result<Report> run_experiment(ExperimentOptions& options) {
 }  // namespace
 
 void add_experiment_command(Command program) {
-  auto command = program.add({"experiment", "Redraw the paper's figures, and compare the scoring rules",
+  auto command = program.add({"experiment", "Redraw the two papers' figures, and compare the scoring rules",
                               "crosscheck experiment --out figures\n"
                               "crosscheck experiment --votes votes.csv --out figures"});
   auto& options = command.keep<ExperimentOptions>();
@@ -69,6 +78,8 @@ void add_experiment_command(Command program) {
       .required();
   command.option("--only", options.only, "Run just this study; may be repeated").one_of(names);
   command.option("--votes", options.votes, "Compare the scoring rules on these voters, and skip the paper's figures")
+      .value_name("FILE");
+  command.option("--scores", options.scores, "Draw ScoreTree's figures from these scores, and skip the rest")
       .value_name("FILE");
   command.number("--repetitions", options.study.repetitions, "SBSVD's passes over the votes; fewer give a quick look",
                  1, 1'000'000);

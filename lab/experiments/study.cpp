@@ -15,6 +15,8 @@ constexpr std::array studies{
     Study{"figure-8", study_noise},
     Study{"balanced-votes", study_balanced_votes},
     Study{"scoring-rules", study_scoring_rules},
+    Study{"scoretree-figure-3", study_score_accuracy},
+    Study{"scoretree-figure-4", study_score_messages},
 };
 
 // Further digits would say more of the seed than of the finding.

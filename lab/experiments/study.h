@@ -3,6 +3,7 @@
 #include <functional>
 #include <variant>
 
+#include "credibility/score_finder.h"
 #include "lab/vote_table.h"
 
 namespace crosscheck::lab {
@@ -25,6 +26,8 @@ struct StudyOptions {
   uint32_t repetitions = 1000;
   /// The honest voters that the scoring rules are compared on. Without them a crowd is made up.
   std::optional<VoteTable> votes;
+  /// For ScoreTree's figures. Without them scores are made up.
+  std::optional<credibility::ScoreMatrix> scores;
 };
 
 struct Study {
@@ -42,6 +45,8 @@ Result<std::vector<Exhibit>> study_adversary_stakes(const StudyOptions& options)
 Result<std::vector<Exhibit>> study_noise(const StudyOptions& options);
 Result<std::vector<Exhibit>> study_balanced_votes(const StudyOptions& options);
 Result<std::vector<Exhibit>> study_scoring_rules(const StudyOptions& options);
+Result<std::vector<Exhibit>> study_score_accuracy(const StudyOptions& options);
+Result<std::vector<Exhibit>> study_score_messages(const StudyOptions& options);
 
 /// Calls run(0) to run(count - 1) on all threads, and gives the first failure in that order.
 Verdict run_trials(size_t count, const std::function<Verdict(size_t)>& run);

@@ -45,9 +45,10 @@ TEST(ScoreLists, AreRefusedWithTheirCause) {
 }
 
 TEST(ScoreLists, SignTheDocumentedBytes) {
-  const KeyNotary notary("chain", SecretKey::from_public_seed("annotator"));
+  const PaperNotary notary(0);
   const Scores scores{{ItemId{{1}}, 0}, {ItemId{{2}}, 500'000}, {ItemId{{3}}, million}};
-  EXPECT_EQ(digest_of(sign_list(scores, 7, notary).head()).hex(), "PINNED");
+  EXPECT_EQ(digest_of(sign_list(scores, 7, notary).head()).hex(),
+            "0a6b7313fd10be579258b30c0cce2de94bd9660e397f8752fb395112557b12c6");
 }
 
 /// Sixty annotators, each its own host, who score the same three items.

@@ -16,6 +16,7 @@ foreach(line
         "p2p/di* p2p/doorman p2p/greeting p2p/lookup p2p/overlay* p2p/r*"
         "node/exchange/* node/store/*"
         "tests/node/stored_chain"
+        "credibility/*"
         "node/replica/*"
         "node/runtime/disk_file node/snapshot/cutting node/snapshot/fetch node/snapshot/manifest node/snapshot/snapshot_file"
         "node/config node/genesis_file node/toml_reader"

@@ -41,6 +41,7 @@ Target make_target(std::string_view name) {
                                                         {"peers", peers_target},
                                                         {"proofs", proofs_target},
                                                         {"snapshots", snapshots_target},
+                                                        {"scores", scores_target},
                                                         {"text", text_target},
                                                         {"transactions", transactions_target}};
   return makers.at(name)();

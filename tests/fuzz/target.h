@@ -25,6 +25,7 @@ Target overlay_target();
 Target peers_target();
 Target proofs_target();
 Target snapshots_target();
+Target scores_target();
 Target text_target();
 Target transactions_target();
 
