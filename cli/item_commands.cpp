@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/news_queries.h"
 #include "cli/options.h"
+#include "cli/score_command.h"
 #include "core/address.h"
 #include "core/item.h"
 
@@ -86,7 +87,9 @@ Result<Report> show_item(const ItemOptions& options) {
                  {"summary", document->summary},
                  {"poster", to_text(*poster)},
                  {"height", answer->item().height()}},
-                table(rows)};
+                ""};
+  rows.push_back({"Credibility", describe_credibility(**node, *id, report.json)});
+  report.text = table(rows);
   if (options.raw) report.json["document"] = answer->document();
   add_evidence(**node, *id, options.limit, report);
   return report;

@@ -50,7 +50,8 @@ Result<Report> run_node(const RunNodeOptions& options) {
   std::future<Verdict> outcome = ending.get_future();
   const std::stop_callback on_signal(stop_on_signals(), [&] { end({}); });
 
-  const auto node = node::Node::start(home.root, [&](const Error& fault) { end(std::unexpected(fault)); });
+  const auto node =
+      node::Node::start(home.root, [&](const Error& fault) { end(std::unexpected(fault)); }, *services_key);
   CROSSCHECK_TRY(node);
   const std::string grpc = (*node)->grpc_address();
   std::optional<RunningServices> services;

@@ -36,14 +36,10 @@ Bytes mutate_bytes(Bytes bytes, Random& random) {
 Target make_target(std::string_view name) {
   // Protobuf would log each string that is not UTF-8.
   google::protobuf::SetLogHandler(nullptr);
-  const std::map<std::string_view, Target (*)()> makers{{"files", files_target},
-                                                        {"overlay", overlay_target},
-                                                        {"peers", peers_target},
-                                                        {"proofs", proofs_target},
-                                                        {"snapshots", snapshots_target},
-                                                        {"scores", scores_target},
-                                                        {"text", text_target},
-                                                        {"transactions", transactions_target}};
+  const std::map<std::string_view, Target (*)()> makers{
+      {"files", files_target},   {"overlay", overlay_target},          {"peers", peers_target},
+      {"proofs", proofs_target}, {"snapshots", snapshots_target},      {"scores", scores_target},
+      {"text", text_target},     {"transactions", transactions_target}};
   return makers.at(name)();
 }
 

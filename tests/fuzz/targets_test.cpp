@@ -25,7 +25,8 @@ TEST_P(FuzzTarget, AcceptsItsSeedsAndSurvivesTheirMutations) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, FuzzTarget,
-                         ::testing::Values("files", "overlay", "peers", "proofs", "scores", "snapshots", "text", "transactions"),
+                         ::testing::Values("files", "overlay", "peers", "proofs", "scores", "snapshots", "text",
+                                           "transactions"),
                          [](const auto& named) { return named.param; });
 
 }  // namespace crosscheck::fuzz

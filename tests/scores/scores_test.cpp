@@ -39,7 +39,8 @@ TEST_F(Scores, GivenAtDifferentNodesComeOutTheSameOnAllEvenAfterTwoAreKilled) {
 
   const std::array<size_t, 4> annotators{0, 1, 5, 6};
   std::deque<Invocation> staking;
-  for (const size_t node : annotators) staking.emplace_back(user(node).at_home({"stake", "5", "--wait"}));
+  for (const size_t node : annotators)
+    staking.emplace_back(user(node).at_home({"stake", "5", "--wait", "--keep-opening"}));
   for (Invocation& each : staking) each.text();
 
   const credibility::ScoreMatrix matrix{
