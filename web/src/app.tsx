@@ -22,6 +22,7 @@ const sections = {
 const troubles = {
   live: "",
   loading: "The server has just started and is still reading the news. This page will fill in by itself.",
+  unindexed: "This server keeps no index of the news. Whoever runs it can set index.enabled in config.toml.",
   lost: "The server cannot be reached, so this page may be out of date. Trying again…",
 };
 

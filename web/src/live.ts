@@ -17,7 +17,7 @@ const rememberedAnswers = 40;
 export const news = new Store(0);
 /** Rises each second, for what changes with every block. */
 export const clock = new Store(0);
-export const connection = new Store<"live" | "loading" | "lost">("live");
+export const connection = new Store<"live" | "loading" | "lost" | "unindexed">("live");
 
 const raise = (counter: Store<number>) => counter.set(counter.value + 1);
 
@@ -37,7 +37,8 @@ async function waitForChange(revision: bigint | undefined) {
 
 export async function followChanges(): Promise<never> {
   setInterval(() => {
-    if (!document.hidden) raise(clock);
+    // The explorer's rows hold still while someone is about to follow a link in them.
+    if (!document.hidden && !document.querySelector(".table a:is(:hover, :focus-visible)")) raise(clock);
   }, tickMs);
   let revision: bigint | undefined;
   for (;;) {
@@ -49,7 +50,8 @@ export async function followChanges(): Promise<never> {
       if (index?.revision !== revision) raise(news);
       revision = index?.loading ? undefined : index?.revision;
     } catch (failure) {
-      if (document.visibilityState === "visible" && !hasCode(failure, Code.BUSY)) connection.set("lost");
+      if (hasCode(failure, Code.NOT_FOUND)) connection.set("unindexed");
+      else if (document.visibilityState === "visible" && !hasCode(failure, Code.BUSY)) connection.set("lost");
       revision = undefined;
       await pause(tickMs);
     }

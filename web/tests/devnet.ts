@@ -39,7 +39,7 @@ export async function startDevnet(options: string[]): Promise<Devnet> {
       execFileSync(program, [...words, "--home", nodes[0].home, "--json"], { input, stdio: "pipe" }).toString(),
     );
   const post = (title: string, url?: string) => {
-    const posted = run(["post", "--key", "dev", "--title", title, ...(url ? ["--url", url] : [])]);
+    const posted = run(["post", "--key", "dev", "--again", "--title", title, ...(url ? ["--url", url] : [])]);
     return (posted as { items: [{ id: string }] }).items[0].id;
   };
   return { sites: nodes.map(({ http }) => `http://${http}`), run, post, stop };

@@ -2,14 +2,14 @@ import { test as base, expect, type BrowserContext, type Page } from "@playwrigh
 import { startDevnet, type Devnet } from "./devnet";
 
 /** Notes every uncaught error, alert, breach of the content security policy and request to another host. */
-function watch(context: BrowserContext, site: string, faults: string[]): void {
+function watch(context: BrowserContext, { sites }: Devnet, faults: string[]): void {
   context.on("weberror", (error) => faults.push(String(error.error())));
   context.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
   context.on("console", (message) => {
     if (/Content Security Policy|Trusted/.test(message.text())) faults.push(message.text());
   });
   context.on("request", (request) => {
-    if (!request.url().startsWith(`${site}/`)) faults.push(`a request to ${request.url()}`);
+    if (!sites.includes(new URL(request.url()).origin)) faults.push(`a request to ${request.url()}`);
   });
 }
 
@@ -32,17 +32,17 @@ export const test = base.extend<Fixtures, { devnet: Devnet }>({
   ],
   baseURL: ({ devnet }, use) => use(devnet.sites[0]),
   faults: [
-    async ({ context, baseURL = "" }, use) => {
+    async ({ context, devnet }, use) => {
       const faults: string[] = [];
-      watch(context, baseURL, faults);
+      watch(context, devnet, faults);
       await use(faults);
       expect(faults).toEqual([]);
     },
     { auto: true },
   ],
-  otherPage: async ({ browser, baseURL = "", faults }, use) => {
+  otherPage: async ({ browser, devnet, faults }, use) => {
     const context = await browser.newContext();
-    watch(context, baseURL, faults);
+    watch(context, devnet, faults);
     await use(await context.newPage());
     await context.close();
   },

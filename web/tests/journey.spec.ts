@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { expectAccessible } from "./accessibility";
 import { test } from "./fixtures";
 import { addEvidence, button, goTo, headline, join, link, open, password, post, press, side, type } from "./visitor";
 
@@ -47,6 +48,8 @@ test.describe.serial("a newcomer", () => {
         { timeout: 10_000 },
       );
     }).toPass();
+
+    await expectAccessible(page);
 
     await post(page, "The harbour ferry will run all night", "example.org/ferry");
     await expect(link(page, "Read it at example.org")).toHaveAttribute("href", "https://example.org/ferry");

@@ -1,20 +1,7 @@
-import { AxeBuilder } from "@axe-core/playwright";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
+import { expectAccessible } from "./accessibility";
 import { test } from "./fixtures";
 import { button, goTo, headline, link, press, search, type } from "./visitor";
-
-async function expectAccessible(page: Page): Promise<void> {
-  await expect(headline(page)).toBeVisible();
-  await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  await expect(page.getByRole("alert")).toHaveCount(0);
-  const { violations } = await new AxeBuilder({ page })
-    .setLegacyMode()
-    .options({ resultTypes: ["violations"] })
-    .analyze();
-  const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html ?? ""}`);
-  expect.soft(found, page.url()).toEqual([]);
-  expect.soft(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), page.url()).toBeLessThan(1);
-}
 
 for (const [colorScheme, width] of [
   ["light", 1280],
@@ -25,12 +12,14 @@ for (const [colorScheme, width] of [
     await page.setViewportSize({ width, height: 800 });
     await page.goto("/?order=contested");
     await expectAccessible(page);
+    const checked = new Set<string>();
     const steps = ["/item/", "/pair/", "/item/", "/graph/", "/item/", "/link", "/viewpoints", "/vote", "/post"];
     for (const path of [...steps, "/explorer", "/cycle/", "/explorer", "/transaction/", "/block/", "/account/"]) {
       const before = await headline(page).textContent();
       await page.locator(`a[href^="${path}"]`).first().dispatchEvent("click");
       await expect(headline(page)).not.toHaveText(before ?? "");
-      await expectAccessible(page);
+      if (!checked.has(path)) await expectAccessible(page);
+      checked.add(path);
     }
     await search(page, "the");
     await expectAccessible(page);

@@ -8,7 +8,7 @@ import { fitted, layOut, legible, type Point } from "./layout";
 
 const labelLetters = 34;
 /** A generous average for the labels' font. */
-const letterWidth = 6.2;
+const letterWidth = 6.5;
 const margin = 36;
 /** A story with this many links is named even where its label covers other dots. */
 const hubLinks = 6;

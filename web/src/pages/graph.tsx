@@ -9,6 +9,7 @@ import { Byline, Title } from "../parts/story";
 import { paths } from "../router";
 import { counted } from "../words";
 
+const phoneWidth = 640;
 const legend = [Verdict.SUPPORTS, Verdict.OPPOSES, Verdict.CONTESTED, Verdict.NEUTRAL, Verdict.TOO_FEW_VOTES];
 
 function Graph({ graph: { nodes, edges, truncated }, centre }: { graph: GetGraphResponse; centre?: Uint8Array }) {
@@ -73,8 +74,9 @@ function Graph({ graph: { nodes, edges, truncated }, centre }: { graph: GetGraph
 }
 
 export function GraphPage({ centre }: { centre?: Uint8Array }) {
+  const [limit] = useState(centre || innerWidth < phoneWidth ? 60 : 120);
   return (
-    <Answer to={useQuery(Reader.method.getGraph, { item: centre, limit: centre ? 60 : 120 })} about="story">
+    <Answer to={useQuery(Reader.method.getGraph, { item: centre, limit })} about="story">
       {(graph) => (
         <>
           <Heading title="How the stories connect">

@@ -24,7 +24,7 @@ function placing(points: VoterPoint[]) {
   };
   const across = extent(points.map(({ x }) => x));
   const up = extent(points.map(({ y }) => y));
-  const scale = Math.min(460 / across.spread, 270 / up.spread);
+  const scale = Math.min(460 / across.spread, 260 / up.spread);
   return ({ x, y }: { x: number; y: number }) => `translate(${scale * (x - across.middle)} ${scale * (up.middle - y)})`;
 }
 
@@ -58,8 +58,8 @@ function VoterMap({ map: { viewpoints, points, ownPoint, voters } }: { map: GetV
         {viewpoints.length > 1 &&
           viewpoints.map((group, viewpoint) => (
             <g key={viewpoint} class="label" transform={placed(group)}>
-              <circle r={11} />
-              <text>{viewpointName(viewpoint).slice(-1)}</text>
+              <circle cy={-17} r={9} />
+              <text y={-17}>{viewpointName(viewpoint).slice(-1)}</text>
             </g>
           ))}
         {ownPoint && (

@@ -35,7 +35,9 @@ export async function stake(amount: bigint): Promise<void> {
   const { chainId, votingCycle: cycle } = await call(Node.method.getChain, {});
   const opening = stakeOpening(key, chainId, cycle, amount);
   await send(key, [{ kind: { case: "commitStake", value: { cycle, commitment: stakeCommitment(chainId, opening) } } }]);
-  if ((await call(Sponsor.method.getSponsor, {})).takesOpenings) await handOver(opening);
+  const { takesOpenings, heldCycles } = await call(Sponsor.method.getSponsor, { address: key.address });
+  // An opening that the node holds from an earlier stake in this cycle no longer fits, and must be replaced.
+  if (takesOpenings || heldCycles.includes(cycle)) await handOver(opening);
 }
 
 /** For a stake whose opening the node does not hold: reveals it if the time has come, and else hands it over. */
