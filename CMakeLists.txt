@@ -5,7 +5,7 @@ include(cmake/toolchain.cmake)
 include(cmake/libraries.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder proto core contracts consensus p2p solver credibility client workers web node lab cli)
+foreach(folder proto core contracts consensus p2p solver credibility client workers web node lab cli packaging)
   add_subdirectory(${folder})
 endforeach()
 

@@ -11,7 +11,9 @@ namespace crosscheck::cli {
 
 void add_init_command(Command program);
 void add_join_command(Command program);
+void add_genesis_commands(Command program);
 void add_node_command(Command program);
+void add_doctor_command(Command program);
 void add_demo_command(Command program);
 void add_service_commands(Command program);
 void add_devnet_command(Command program);

@@ -19,6 +19,21 @@ struct NodeKey {
   Bytes node_id() const;
 };
 
+/// What a genesis says of a founder.
+struct FounderKeys {
+  Address signing;
+  Hash beacon_commitment;
+  /// The operator's account.
+  Address runner;
+  Address dev;
+  Address sponsor;
+
+  /// Adds its three accounts, its bonds and its place as a producer.
+  void join(v1::Genesis& genesis) const;
+
+  friend bool operator==(const FounderKeys&, const FounderKeys&) = default;
+};
+
 /// A producer of a new chain. Its keys are only in memory until write_home().
 struct Founder {
   NodeKey node_key;
@@ -29,8 +44,9 @@ struct Founder {
   /// Of the operator's key and the dev key.
   std::optional<std::string> passphrase;
 
-  /// Adds its three accounts, its bonds and its place as a producer.
-  void join(v1::Genesis& genesis) const;
+  FounderKeys keys(std::string_view chain_id) const;
+  void join(v1::Genesis& genesis) const { keys(genesis.chain_id()).join(genesis); }
+  Verdict write_keys(const node::Home& home) const;
   /// The genesis goes last: a home that has one is complete.
   Verdict write_home(const node::Home& home, const node::Config& config, const v1::Genesis& genesis) const;
 };

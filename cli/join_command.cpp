@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "cli/commands.h"
+#include "cli/logging.h"
 #include "cli/new_home.h"
 #include "cli/progress_bar.h"
 #include "cli/stop_signal.h"
@@ -15,6 +16,7 @@ struct JoinOptions : NewHomeOptions {
   std::string trusted;
   std::optional<uint32_t> keep_blocks;
   bool start = false;
+  LogOptions log;
 };
 
 Result<node::TrustedHeader> parse_trusted_header(std::string_view text) {
@@ -77,6 +79,7 @@ Result<node::Joined> join_with_progress(const node::Home& home, const node::Trus
 }
 
 Result<Report> run_join(const JoinOptions& options) {
+  CROSSCHECK_TRY(options.log.apply());
   const auto trusted = parse_trusted_header(options.trusted);
   if (!options.trusted.empty()) CROSSCHECK_TRY(trusted);
   const auto config = make_or_update_home(options);
@@ -119,6 +122,7 @@ void add_join_command(Command program) {
       .value_name("HEIGHT:HASH");
   command.number("--keep-blocks", options.keep_blocks, "Prune older blocks; by default the node keeps all");
   command.flag("--start", options.start, "Then run the node");
+  options.log.declare(command);
   command.run([&options] { return run_join(options); });
 }
 

@@ -9,7 +9,9 @@ void add_all_commands(const Command& program) {
   const Command running = program.under("Running a network");
   add_init_command(running);
   add_join_command(running);
+  add_genesis_commands(running);
   add_node_command(running);
+  add_doctor_command(running);
   add_demo_command(running);
   add_devnet_command(running);
   add_service_commands(running);

@@ -9,9 +9,11 @@ void NewHomeOptions::declare(Command& command) {
   HomeOptions::declare(command);
   command.option("--peer", peers, "A node to stay connected to").value_name("NODE_ID@HOST:PORT");
   command.option("--seed", seeds, "A node to ask for others' addresses").value_name("NODE_ID@HOST:PORT");
-  command.option("--listen", listen, "Where peers reach this node").value_name("HOST:PORT");
-  command.option("--grpc", grpc, "Where it serves gRPC").value_name("HOST:PORT");
-  command.option("--http", http, "Where it serves JSON").value_name("HOST:PORT");
+  command.option("--listen", listen, "Where peers reach this node")
+      .value_name("HOST:PORT")
+      .environment("CROSSCHECK_LISTEN");
+  command.option("--grpc", grpc, "Where it serves gRPC").value_name("HOST:PORT").environment("CROSSCHECK_GRPC");
+  command.option("--http", http, "Where it serves JSON").value_name("HOST:PORT").environment("CROSSCHECK_HTTP");
 }
 
 Result<node::Config> NewHomeOptions::applied_to(node::Config config) const {

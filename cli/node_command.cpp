@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/home_node.h"
+#include "cli/logging.h"
 #include "cli/options.h"
 #include "cli/services.h"
 #include "cli/stop_signal.h"
@@ -33,7 +34,8 @@ Result<std::optional<SecretKey>> unlock_services_key(const RunNodeOptions& optio
 Result<Report> run_node(const RunNodeOptions& options) {
   const node::Home& home = options.home;
   if (!std::filesystem::exists(home.genesis_file())) {
-    return reject(Code::not_found, "{0} is not a node's home: make one with `crosscheck init --home {0}`",
+    return reject(Code::not_found,
+                  "{0} is not a node's home: make one with `crosscheck init --home {0}`, `join` or `genesis`",
                   home.root.string());
   }
   auto config = node::read_config(home);
@@ -59,6 +61,7 @@ Result<Report> run_node(const RunNodeOptions& options) {
     auto api = connect_to_home(home, grpc);
     CROSSCHECK_TRY(api);
     services.emplace(home, config->services, std::move(*api), **services_key);
+    (*node)->include_metrics(services->metrics());
   }
   CROSSCHECK_TRY(print_report({{{"grpc", grpc}, {"http", (*node)->http_address()}, {"peer", (*node)->peer_address()}},
                                fmt::format("The node is running, with gRPC on {}. Ctrl-C stops it.", grpc)}));
@@ -77,7 +80,11 @@ void add_node_command(Command program) {
   command.flag("--validator", options.validator, "Also run the validator");
   command.flag("--attester", options.attester, "Also run the attester");
   declare_passphrase_file(command, options.passphrase_file);
-  command.run([&options] { return run_node(options); });
+  auto& log = with_options<LogOptions>(command);
+  command.run([&options, &log]() -> Result<Report> {
+    CROSSCHECK_TRY(log.apply());
+    return run_node(options);
+  });
 }
 
 }  // namespace crosscheck::cli

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/logging.h"
 #include "cli/options.h"
 #include "cli/services.h"
 #include "cli/stop_signal.h"
@@ -13,9 +14,20 @@ namespace {
 struct ServiceOptions : SigningOptions {
   node::ServicesConfig config;
   std::string budget = config.budget.text();
+  std::string metrics_address;
+  LogOptions log;
 };
 
+/// Null if the options ask for none.
+Result<std::unique_ptr<node::MetricsPort>> open_metrics_port(const ServiceOptions& options, node::MetricSource source) {
+  if (options.metrics_address.empty()) return nullptr;
+  const auto address = node::Endpoint::parse(options.metrics_address);
+  if (!address) return reject(Code::malformed, "--metrics: {}", address.error().detail);
+  return node::MetricsPort::open(*address, std::move(source));
+}
+
 Result<Report> run_service(const ServiceOptions& options) {
+  CROSSCHECK_TRY(options.log.apply());
   node::ServicesConfig config = options.config;
   const auto budget = Amount::parse(options.budget);
   CROSSCHECK_TRY(budget);
@@ -31,6 +43,8 @@ Result<Report> run_service(const ServiceOptions& options) {
 
   const std::stop_token stop = stop_on_signals();
   const RunningServices services(options.home, config, std::move(*node), *key);
+  const auto metrics_port = open_metrics_port(options, services.metrics());
+  CROSSCHECK_TRY(metrics_port);
   const std::string address = to_text(key->address());
   CROSSCHECK_TRY(print_report({{{"address", address}, {"budget", budget->text()}},
                                fmt::format("Working as {}, with a budget of {} for bonds.", address, budget->text())}));
@@ -42,11 +56,13 @@ Result<Report> run_service(const ServiceOptions& options) {
 
 struct StakerOptions : SigningOptions {
   std::string amount = contracts::max_stake.text();
+  LogOptions log;
 };
 
 Result<Report> run_staker(const StakerOptions& options) {
   // The services that hold the factors anyway get the first turn at claiming.
   constexpr uint32_t claim_delay_blocks = 20;
+  CROSSCHECK_TRY(options.log.apply());
   const auto amount = Amount::parse(options.amount);
   CROSSCHECK_TRY(amount);
   CROSSCHECK_TRY(contracts::check_stake_amount(*amount));
@@ -72,6 +88,8 @@ ServiceOptions& add_service(Command& command) {
   auto& options = with_options<ServiceOptions>(command);
   command.option("--budget", options.budget, "The most tokens that it may ever move from the balance into bonds")
       .value_name("AMOUNT");
+  command.option("--metrics", options.metrics_address, "Serve /metrics there, for Prometheus").value_name("HOST:PORT");
+  options.log.declare(command);
   command.run([&options] { return run_service(options); });
   return options;
 }
@@ -100,6 +118,7 @@ void add_service_commands(Command program) {
                              "crosscheck staker --key alice --amount 5"});
   auto& staking = with_options<StakerOptions>(staker);
   staker.option("--amount", staking.amount, "1 to 5 tokens, in steps of 0.01").value_name("AMOUNT");
+  staking.log.declare(staker);
   staker.run([&staking] { return run_staker(staking); });
 }
 

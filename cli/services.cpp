@@ -1,5 +1,6 @@
 #include "cli/services.h"
 
+#include "cli/service_metrics.h"
 #include "solver/als.h"
 #include "workers/plugin.h"
 #include "workers/worker.h"
@@ -21,8 +22,13 @@ RunningServices::RunningServices(const node::Home& home, const node::ServicesCon
     : node_(std::move(node)),
       worker_(std::make_unique<workers::Worker>(*node_, key, home.services_folder(), config.budget,
                                                 workers::services_for(roles_of(config)))),
-      thread_([this](const std::stop_token& stop) { worker_->run(stop); }) {}
+      metrics_(std::make_shared<ServiceMetrics>()),
+      thread_([this](const std::stop_token& stop) {
+        worker_->run(stop, std::bind_front(&ServiceMetrics::note_step, metrics_));
+      }) {}
 
 RunningServices::~RunningServices() = default;
+
+node::MetricSource RunningServices::metrics() const { return std::bind_front(&ServiceMetrics::add_to, metrics_); }
 
 }  // namespace crosscheck::cli

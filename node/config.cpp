@@ -278,6 +278,14 @@ Result<Bytes> read_secret_file(const std::filesystem::path& file) {
   if ((std::filesystem::status(file, error).permissions() & (perms::group_all | perms::others_all)) != perms::none) {
     return reject(Code::file_error, "{0} is open to other users; run: chmod 600 {0}", file.string());
   }
+  // Format 1 is bare hex. Any later one starts with a line that names it.
+  constexpr std::string_view format_mark = "crosscheck key ";
+  if (uint32_t format = 0;
+      text->starts_with(format_mark) &&
+      std::from_chars(&(*text)[format_mark.size()], &(*text)[text->size()], format).ec == std::errc() && format > 1) {
+    return reject(Code::file_error, "{} has key format {}, and this program reads format 1: upgrade crosscheck",
+                  file.string(), format);
+  }
   auto secret = from_hex(std::string_view(*text).substr(0, text->find_last_not_of(" \r\n") + 1));
   if (!secret || secret->empty()) {
     return reject(Code::malformed, "{} does not hold a key in hex; restore it from a backup", file.string());

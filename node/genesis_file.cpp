@@ -1,10 +1,11 @@
+#include "node/genesis_file.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/address.h"
 #include "core/files.h"
-#include "node/config.h"
 #include "node/preset_files.h"
 #include "node/toml_reader.h"
 
@@ -14,8 +15,6 @@ namespace {
 
 using Field = google::protobuf::FieldDescriptor;
 using Record = google::protobuf::Message;
-
-constexpr size_t max_genesis_bytes = size_t{256} << 20U;
 
 /// How a field's value is written.
 enum class Notation : uint8_t { table, count, time, millionths, choice, text, address, hex };
@@ -162,12 +161,16 @@ Result<v1::Genesis> read_genesis_file(const std::filesystem::path& file) {
 }
 
 Verdict write_genesis(const Home& home, const v1::Genesis& genesis) {
+  return write_genesis_file(home.genesis_file(), genesis);
+}
+
+Verdict write_genesis_file(const std::filesystem::path& file, const v1::Genesis& genesis) {
   std::string text =
       "# Every node of a chain needs the same genesis. Amounts are in tokens.\n\n" + record_text(genesis);
   text += "\n[parameters]\n" + record_text(genesis.parameters());
   for (const auto& producer : genesis.producers()) text += "\n[[producers]]\n" + record_text(producer);
   for (const auto& account : genesis.accounts()) text += "\n[[accounts]]\n" + record_text(account);
-  return replace_file(home.genesis_file(), text);
+  return replace_file(file, text);
 }
 
 Result<v1::Parameters> preset(std::string_view name) {

@@ -17,6 +17,7 @@
 #include "node/snapshot/archivist.h"
 #include "node/store/store.h"
 #include "node/user_services.h"
+#include "node/watch/watch.h"
 #include "p2p/transport/transport.h"
 
 namespace crosscheck::node {
@@ -67,7 +68,8 @@ class RunningNode final : public Node, private p2p::TransportListener {
                  settings.genesis, {settings.config.mempool.max_transactions, settings.config.mempool.max_bytes}),
         archivist_(*store_, *transport_, home.snapshots_folder(), settings.config.store),
         exchange_(*store_, *transport_, replica_),
-        scores_(settings.transport, settings.host_key, home.data_folder() / "scores", *transport_) {}
+        scores_(settings.transport, settings.host_key, home.data_folder() / "scores", *transport_),
+        watch_(home, settings.config, *store_, replica_, *transport_) {}
 
   ~RunningNode() override {
     api_.reset();
@@ -97,6 +99,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
       log_progress(*committed);
       archivist_.committed(committed);
       scores_.committed(store_->snapshot(), [this] { return replica_.status().catching_up; });
+      watch_.committed(*committed, signer_.get());
       if (!signer_) look_for_signing_key(committed->block.header.chain_id());
       tell_exchange([this, committed] { exchange_.committed(*committed, clock_.steady()); });
     });
@@ -112,12 +115,14 @@ class RunningNode final : public Node, private p2p::TransportListener {
   std::string grpc_address() const override { return api_->grpc_address().text(); }
   std::string http_address() const override { return api_->http_address().text(); }
   std::string peer_address() const override { return peer_address_.text(); }
+  void include_metrics(MetricSource source) override { watch_.include(std::move(source)); }
 
  private:
   /// What the API serves beside its own services.
   Routes routes([[maybe_unused]] const NodeSettings& settings) {
     Routes routes;
     add_site(routes);
+    watch_.add_routes(routes);
     add_peer_routes(routes, *transport_);
     reader_->add_routes(routes);
     add_backup(routes, home_, *store_, archivist_);
@@ -206,6 +211,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
   Exchange exchange_;
   ScoreRunner scores_;
   EventLoop exchange_loop_;
+  Watch watch_;
   std::unique_ptr<ReaderService> reader_;
   std::unique_ptr<UserServices> user_services_;
   std::unique_ptr<ApiServer> api_;

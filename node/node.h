@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/keys.h"
+#include "node/watch/metrics.h"
 
 namespace crosscheck::node {
 
@@ -26,6 +27,9 @@ class Node {
   virtual std::string grpc_address() const = 0;
   virtual std::string http_address() const = 0;
   virtual std::string peer_address() const = 0;
+
+  /// Adds to what /metrics shows.
+  virtual void include_metrics(MetricSource source) = 0;
 };
 
 }  // namespace crosscheck::node

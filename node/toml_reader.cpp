@@ -2,15 +2,66 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
+#include <numeric>
 #include <set>
 #include <sstream>
 
+#include "core/text.h"
+
 namespace crosscheck::node {
+namespace {
+
+/// How many letters must be added, dropped, changed or swapped with a neighbour to make one word of the other.
+size_t typing_distance(std::string_view one, std::string_view other) {
+  std::vector<size_t> before(other.size() + 1);
+  std::vector<size_t> last = before;
+  std::vector<size_t> row = before;
+  std::iota(row.begin(), row.end(), 0);
+  for (size_t down = 1; down <= one.size(); ++down) {
+    before = std::exchange(last, row);
+    row[0] = down;
+    for (size_t along = 1; along <= other.size(); ++along) {
+      const size_t change = one[down - 1] == other[along - 1] ? 0 : 1;
+      row[along] = std::min({last[along] + 1, row[along - 1] + 1, last[along - 1] + change});
+      if (down > 1 && along > 1 && one[down - 1] == other[along - 2] && one[down - 2] == other[along - 1]) {
+        row[along] = std::min(row[along], before[along - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+/// A table, such as "api." or "accounts.", and a key in it.
+using KeyPath = std::pair<std::string, std::string>;
+
+/// The known key that was most likely meant: one that is spelt nearly so, in this table or another, or one of this
+/// table's with more or fewer words.
+std::optional<std::string> likely_key(const std::set<KeyPath>& known, const std::string& table,
+                                      std::string_view typed) {
+  constexpr size_t longest_key = 64;
+  const std::string written = lower_case(typed.substr(0, longest_key));
+  const size_t most_slips = std::clamp<size_t>(written.size() / 3, 1, 3);
+  std::optional<std::pair<size_t, std::string>> best;
+  for (const auto& [known_table, key] : known) {
+    const bool is_here = known_table == table;
+    const size_t distance = typing_distance(written, key);
+    const bool shares_words = is_here && written.size() > 2 && (key.contains(written) || written.contains(key));
+    if (distance > most_slips && !shares_words) continue;
+    const std::pair candidate{distance * 2 + (is_here ? 0 : 3), known_table + key};
+    if (!best || candidate < *best) best = candidate;
+  }
+  return best ? std::optional(best->second) : std::nullopt;
+}
+
+}  // namespace
 
 struct TomlReader::File {
   std::string name;
   toml::table root;
   std::set<const toml::node*> read;
+  /// Every key that was asked for, present or not.
+  std::set<KeyPath> known;
   std::optional<Error> first_fault;
 
   Error fault(const toml::node* node, std::string_view key, std::string_view cause) const {
@@ -27,7 +78,11 @@ struct TomlReader::File {
         // A key that TOML had to quote may hold anything, so it stays quoted.
         const std::string quoted = toml_quoted(key.str());
         const std::string path = prefix + quoted.substr(1, quoted.size() - 2);
-        if (!read.contains(&node)) return std::unexpected(fault(&node, path, "unknown key; check its spelling"));
+        if (!read.contains(&node)) {
+          const auto meant = likely_key(known, prefix, key.str());
+          const std::string advice = meant ? fmt::format("did you mean {}?", *meant) : "check its spelling";
+          return std::unexpected(fault(&node, path, "unknown key; " + advice));
+        }
         CROSSCHECK_TRY(check_all_read(node, path + "."));
       }
     }
@@ -40,6 +95,8 @@ struct TomlReader::Place {
   /// Null for an absent table.
   const toml::table* table;
   std::string prefix;
+  /// The same, without the places in lists.
+  std::string kind_prefix;
 
   const toml::node* find(std::string_view key) const { return table == nullptr ? nullptr : table->get(key); }
 
@@ -49,6 +106,7 @@ struct TomlReader::Place {
 
   template <class T>
   auto take(std::string_view key, std::string_view kind) const -> decltype(find(key)->as<T>()) {
+    file->known.emplace(kind_prefix, key);
     const toml::node* node = find(key);
     if (node == nullptr) return nullptr;
     file->read.insert(node);
@@ -63,7 +121,7 @@ Result<TomlReader> TomlReader::parse(std::string_view text, std::string name) {
   try {
     auto root = toml::parse(text);
     const auto file = std::make_shared<File>(std::move(name), std::move(root));
-    return TomlReader({file, &file->root, ""});
+    return TomlReader({file, &file->root, "", ""});
   } catch (const toml::parse_error& error) {
     return reject(Code::malformed, "{}:{}: not valid TOML: {}", name, error.source().begin.line, error.description());
   }
@@ -71,7 +129,8 @@ Result<TomlReader> TomlReader::parse(std::string_view text, std::string name) {
 
 TomlReader TomlReader::table(std::string_view key) const {
   const auto* table = place_->take<toml::table>(key, "a table");
-  return TomlReader({place_->file, table, fmt::format("{}{}.", place_->prefix, key)});
+  return TomlReader(
+      {place_->file, table, fmt::format("{}{}.", place_->prefix, key), fmt::format("{}{}.", place_->kind_prefix, key)});
 }
 
 std::vector<TomlReader> TomlReader::tables(std::string_view key) const {
@@ -80,7 +139,8 @@ std::vector<TomlReader> TomlReader::tables(std::string_view key) const {
     for (const toml::node& element : *list) {
       if (!element.is_table()) fail(key, "must be a list of tables");
       const auto prefix = fmt::format("{}{}[{}].", place_->prefix, key, readers.size());
-      readers.push_back(TomlReader({place_->file, element.as_table(), prefix}));
+      readers.push_back(
+          TomlReader({place_->file, element.as_table(), prefix, fmt::format("{}{}.", place_->kind_prefix, key)}));
     }
   }
   return readers;

@@ -20,33 +20,54 @@ offer_help() {
   esac
 }
 
+# Runs apt-get as root.
+apt_get() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@" >&2 </dev/null
+}
+
 # Installs the packages that the named lists in this folder hold and the machine lacks.
 install_packages() {
-  command -v apt-get >/dev/null || fail "these scripts need Debian 12. Elsewhere, install the" \
+  command -v apt-get >/dev/null || fail "these scripts need Debian 12 or 13. Elsewhere, install the" \
     "equivalents of scripts/packages.txt and run: cmake -S . -B build && cmake --build build"
-  local list package installed missing=() as_root=()
+  local list package installed missing=()
   # A package may stand in for another, as NodeSource's nodejs does for npm. Installing that one would remove it.
   installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}, ${Provides}\n' |
     sed -n 's/^installed //p' | tr ',' '\n' | awk '{ print $1 }')
   for list in "$@"; do
     while read -r package _; do
       [[ -z $package || $package == \#* ]] && continue
+      # Debian 12's default Boost is too old, so the lists name its newer one.
+      grep -qx VERSION_CODENAME=bookworm /etc/os-release || package=${package/1.81/}
       grep -qxF "$package" <<<"$installed" || missing+=("$package")
     done <"$root/scripts/$list"
   done
   ((${#missing[@]} > 0)) || return 0
 
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null ||
-      fail "packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
+  ((EUID == 0)) || command -v sudo >/dev/null ||
+    fail "packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}"
   say "Installing ${missing[*]}"
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
   # One unreachable source fails the update although the others may have all that is needed.
-  "${apt[@]}" update >&2 || say "warning: apt-get update failed; trying the package lists at hand"
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+  apt_get update || say "warning: apt-get update failed; trying the package lists at hand"
+  apt_get install -y --no-install-recommends "${missing[@]}" ||
     fail "could not install the packages above; apt's message gives the cause"
+}
+
+# Puts Debian's prometheus and promtool in build/prometheus. Installing them would start a server, open to the network.
+unpack_prometheus() {
+  local folder=$build_dir/prometheus packages=(prometheus) package
+  [[ ! -x $folder/usr/bin/promtool ]] || return 0
+  apt-cache show prometheus >/dev/null 2>&1 || apt_get update
+  # Debian 13 has the tool in a package of its own.
+  [[ -z $(apt-cache madison promtool) ]] || packages+=(promtool)
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get -q download "${packages[@]}" >&2) ||
+    fail "could not download ${packages[*]}; run apt-get update and try again"
+  for package in "$folder"/*.deb; do
+    dpkg-deb --extract "$package" "$folder"
+    rm "$package"
+  done
 }
 
 # One job per core, as far as memory allows: a compiler or linter can take 1.5 GiB.

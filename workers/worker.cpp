@@ -100,7 +100,7 @@ Verdict Worker::take_step(bool node_is_behind, std::vector<Error>& troubles) {
   own.set_address(key_.address().str());
   auto account = node_->call(own);
   CROSSCHECK_TRY(account);
-  exposure_ = describe_exposure(account->account());
+  account_ = account->account();
 
   Plan plan(std::move(*account), node_is_behind, desk_->budget, troubles);
   for (const auto& service : services_) service->prepare(chain->parameters(), plan);
@@ -131,7 +131,8 @@ void Worker::wait_until_idle() {
   for (const auto& service : services_) service->wait_until_idle();
 }
 
-void Worker::run(const std::stop_token& stop) {
+void Worker::run(const std::stop_token& stop, const StepListener& on_step) {
+  std::string logged_exposure;
   TroubleLog log;
   v1::GetStatusRequest next_block;
   next_block.set_wait_ms(250);
@@ -143,9 +144,13 @@ void Worker::run(const std::stop_token& stop) {
       wait_for_stop(stop, std::chrono::milliseconds(100));
     } else if (status->height() >= next_block.min_height()) {
       next_block.set_min_height(status->height() + 1);
-      const std::string exposure_before = exposure_;
-      for (const Error& trouble : step(status->catching_up())) log.note(trouble);
-      if (exposure_ != exposure_before) spdlog::info("services: {}", exposure_);
+      const std::vector<Error> troubles = step(status->catching_up());
+      for (const Error& trouble : troubles) log.note(trouble);
+      if (const std::string exposure = describe_exposure(account_); exposure != logged_exposure) {
+        spdlog::info("services: {}", exposure);
+        logged_exposure = exposure;
+      }
+      if (on_step) on_step(status->height(), account_, troubles.size());
     }
   }
 }

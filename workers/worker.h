@@ -32,8 +32,11 @@ class Worker {
   std::vector<Error> step(bool node_is_behind = false);
   void wait_until_idle();
 
+  /// Hears of each step: the height, the worker's account as it was last read, and how much went wrong.
+  using StepListener = std::function<void(uint64_t height, const v1::Account& account, size_t troubles)>;
+
   /// Steps at every block until stopped, through any outage of the node. Logs trouble, and what it has at risk.
-  void run(const std::stop_token& stop);
+  void run(const std::stop_token& stop, const StepListener& on_step = {});
 
  private:
   /// What depends on which chain the node is on.
@@ -55,7 +58,7 @@ class Worker {
   Services services_;
   std::optional<Desk> desk_;
   std::set<uint64_t> live_cycles_;
-  std::string exposure_;
+  v1::Account account_;
 };
 
 }  // namespace crosscheck::workers

@@ -1,22 +1,11 @@
 #include "cli/demo/devnet_layout.h"
 
-#include <netinet/in.h>
-#include <unistd.h>
-
 #include "cli/founding.h"
+#include "cli/ports.h"
 #include "contracts/genesis.h"
 
 namespace crosscheck::cli {
 namespace {
-
-bool is_port_free(uint16_t port) {
-  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (probe < 0) return false;
-  const bool bound = bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-  close(probe);
-  return bound;
-}
 
 std::vector<node::Config> mesh_configs(std::span<const Founder> founders, std::vector<node::Endpoint> ports) {
   std::vector<node::Config> configs(founders.size(), node::Config::defaults(true));
@@ -48,7 +37,7 @@ Result<std::vector<node::Endpoint>> free_loopback_ports(size_t count) {
   std::vector<node::Endpoint> ports;
   for (uint32_t step = 0; step < range && ports.size() < count; ++step) {
     const auto port = static_cast<uint16_t>(lowest + (start + step) % range);
-    if (is_port_free(port)) ports.push_back({"127.0.0.1", port});
+    if (check_can_listen({"127.0.0.1", port})) ports.push_back({"127.0.0.1", port});
   }
   if (ports.size() < count) return reject(Code::unavailable, "cannot find {} free ports on 127.0.0.1", count);
   return ports;
