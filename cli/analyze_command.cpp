@@ -36,6 +36,13 @@ class StageClock {
   boost::json::object seconds_;
 };
 
+// The tables that are written under the paper's rule put every vote in fold 0.
+void warn_of_a_lone_fold(const scoring::Matrix& matrix) {
+  if (matrix.rule == v1::SCORING_PAPER || matrix.folds.empty()) return;
+  if (std::ranges::count(matrix.folds, matrix.folds.front()) != std::ssize(matrix.folds)) return;
+  progress("Every vote is in one fold, so nobody can earn a grade; remove the fold column, or give --scoring paper");
+}
+
 Result<scoring::Factors> solve_analysis(const AnalyzeOptions& options, lab::Analysis& analysis) {
   solver::Options search = options.search;
   search.tolerance = lab::parse_number(options.tolerance).value_or(0);
@@ -141,6 +148,7 @@ Result<Report> analyze_file(const AnalyzeOptions& options) {
   analysis.dealt = solver::to_matrix(poll, options.scoring == "paper" ? v1::SCORING_PAPER : v1::SCORING_HELD_OUT,
                                      solver::fold_seed_of(options.search.seed));
   clock.finish("read");
+  warn_of_a_lone_fold(analysis.dealt.matrix);
 
   constexpr size_t slow_votes = 1'000'000;
   if (poll.votes.size() >= slow_votes || options.algorithm == "sbsvd") {

@@ -128,10 +128,12 @@ std::string_view name_of(Adversary kind) {
 Verdict add_adversaries(VoteTable& table, const AdversaryRequest& request) {
   std::vector<uint32_t> patterns;
   for (uint32_t voter = 0; voter < table.voters.size(); ++voter) {
-    if (table.votes_of(voter).size() >= scoring::min_row_votes) patterns.push_back(voter);
+    const bool is_staked = table.voters[voter].stake != Amount{};
+    if (is_staked && table.votes_of(voter).size() >= scoring::min_row_votes) patterns.push_back(voter);
   }
   if (patterns.empty()) {
-    return reject(Code::out_of_range, "no voter has the {} votes that a grade needs", scoring::min_row_votes);
+    return reject(Code::out_of_range, "no voter has the stake and the {} votes that a grade needs",
+                  scoring::min_row_votes);
   }
   Recruiter recruiter(table, request);
   for (size_t account = 0; account < request.accounts; ++account) recruiter.add_account(patterns);

@@ -3,7 +3,6 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "lab/analysis_report.h"
 #include "lab/npy.h"
@@ -100,12 +99,6 @@ constexpr auto data_files = std::to_array<AnalysisFile>({{"votes.csv", write_mat
                                                          {"u.npy", write_u},
                                                          {"v.npy", write_v}});
 
-bool holds_an_analysis(const path& folder) {
-  std::string opening(report_opening.size(), '\0');
-  std::ifstream(folder / report_file.name, std::ios::binary).read(opening.data(), std::ssize(opening));
-  return opening == report_opening;
-}
-
 }  // namespace
 
 double Analysis::mean_grade() const {
@@ -123,12 +116,10 @@ Verdict prepare_analysis_folder(const path& folder, const path& source) {
   std::error_code fault;
   std::filesystem::create_directories(folder, fault);
   if (fault) return reject(Code::file_error, "cannot make {}: {}", folder.string(), fault.message());
-  const bool is_ours = holds_an_analysis(folder);
+  const bool is_ours = opens_with(folder / report_file.name, report_opening);
   const auto check = [&](const AnalysisFile& output) -> Verdict {
     const path file = folder / output.name;
-    if (!std::filesystem::exists(file, fault)) return {};
-    if (is_ours && !std::filesystem::equivalent(file, source, fault)) return {};
-    return reject(Code::file_error, "the results would replace {}; give --out another folder", file.string());
+    return check_replaceable(file, is_ours && !std::filesystem::equivalent(file, source, fault));
   };
   for (const AnalysisFile& output : data_files) CROSSCHECK_TRY(check(output));
   return check(report_file);

@@ -94,7 +94,8 @@ std::string grades_section(const Analysis& analysis) {
 
 std::string viewpoints_section(const Analysis& analysis) {
   const size_t count = analysis.assessment.viewpoints.size();
-  if (count == 0) return "<h2>Viewpoints</h2>\n<p>No voter earned a grade, so there is no map.</p>\n";
+  if (count == 0)
+    return "<h2>Viewpoints</h2>\n<p>The model finds no opinion in any graded voter, so there is no map.</p>\n";
   std::vector<Series> series(count);
   std::vector<double> grade_sums(count);
   for (const solver::AssessedVoter& voter : analysis.assessment.voters) {

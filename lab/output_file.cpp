@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
 namespace crosscheck::lab {
@@ -37,6 +38,17 @@ Verdict OutputFile::finish() {
 void OutputFile::check(bool succeeded) {
   if (succeeded || !verdict_) return;
   verdict_ = reject(Code::file_error, "cannot write {}: {}", path_.string(), std::strerror(errno));
+}
+
+bool opens_with(const std::filesystem::path& file, std::string_view opening) {
+  std::string start(opening.size(), '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == opening;
+}
+
+Verdict check_replaceable(const std::filesystem::path& file, bool is_from_an_earlier_run) {
+  if (std::error_code ignored; is_from_an_earlier_run || !std::filesystem::exists(file, ignored)) return {};
+  return reject(Code::file_error, "the results would replace {}; give --out another folder", file.string());
 }
 
 }  // namespace crosscheck::lab

@@ -30,4 +30,9 @@ class OutputFile {
   Verdict verdict_;
 };
 
+/// Tells a file that an earlier run wrote from anybody else's. False if it cannot be read.
+bool opens_with(const std::filesystem::path& file, std::string_view opening);
+/// Refuses a file that exists, unless it is from an earlier run.
+Verdict check_replaceable(const std::filesystem::path& file, bool is_from_an_earlier_run);
+
 }  // namespace crosscheck::lab

@@ -5,14 +5,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "contracts/scoring/leaves.h"
 #include "solver/spectral_norm.h"
 #include "solver/threads.h"
 
 namespace crosscheck::solver {
 namespace {
 
+// The judge rounds each fit, which can bring it this much nearer to the vote at no cost.
+constexpr double fit_rounding = 0.5 / (1 << scoring::factor_bits);
+
 struct DualSums {
-  double with_votes = 0;    // the sum of y r
+  double with_votes = 0;    // the sum of y r, less |y| fit_rounding
   double over_weights = 0;  // the sum of y^2 / w
 };
 
@@ -36,7 +40,7 @@ DualSums weigh_residuals(const scoring::Matrix& matrix, const scoring::Factors& 
     constexpr double unit = 1.0 / static_cast<double>(uint64_t{1} << (2 * scoring::factor_bits));
     const double vote = matrix.cells[i].value();
     residuals[i] = static_cast<float>(weight * (vote - (static_cast<double>(fit) * unit)));
-    sums.with_votes += residuals[i] * vote;
+    sums.with_votes += (residuals[i] * vote) - (std::abs(residuals[i]) * fit_rounding);
     sums.over_weights += double{residuals[i]} * residuals[i];
   }
   sums.over_weights /= weight;
@@ -78,7 +82,8 @@ double rsbe_lower_bound(const scoring::Matrix& matrix, const scoring::Factors& f
       bound += bound_for_model(matrix, factors, model, options);
     }
   });
-  return bound;
+  // The judge also rounds down each vote's error, and the penalty.
+  return std::max(bound - scoring::rsbe_as_number(matrix.cells.size() + 1), 0.0);
 }
 
 }  // namespace crosscheck::solver

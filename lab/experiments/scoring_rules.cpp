@@ -52,7 +52,7 @@ struct Contest {
 };
 
 Verdict run_contest(const VoteTable& crowd, uint64_t seed, Contest& contest) {
-  const Hash fold_seed = Hasher().add_integer(seed).finish();
+  const Hash fold_seed = solver::fold_seed_of(seed);
   const double graded = to_matrix(crowd, v1::SCORING_PAPER, fold_seed).matrix.rows();
   const auto accounts = static_cast<size_t>(std::lround(graded * contest.percent / (100 - contest.percent)));
   VoteTable table = crowd;

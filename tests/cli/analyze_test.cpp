@@ -94,6 +94,9 @@ TEST_F(Analyze, TakesThePapersRuleAndAlgorithm) {
   EXPECT_NEAR(analyze({"--scoring", "paper", "--algorithm", "sbsvd", "--rank", "2"}).at("lambda").as_double(), 0.1,
               1e-4);
   EXPECT_THAT(written("u.npy"), HasSubstr("(60, 1, 2,)"));
+  Invocation held_out({"analyze", out});
+  EXPECT_EQ(held_out.status(), 0);
+  EXPECT_THAT(held_out.errors(), HasSubstr("Every vote is in one fold"));
 }
 
 TEST_F(Analyze, DecidesAFileTooSmallToGradeAndKeepsItsIdsText) {

@@ -24,15 +24,33 @@ TEST(Studies, EachWritesAWholeTableAndAPlotThatThePageShows) {
       EXPECT_GT(lines, 2) << exhibit.name;
       EXPECT_EQ(std::ranges::count(table, ','), lines * (std::ssize(exhibit.columns) - 1)) << exhibit.name;
       EXPECT_THAT(table, ::testing::Not(::testing::HasSubstr("nan")));
-      EXPECT_TRUE(read("index.html").contains(read(exhibit.name + ".svg"))) << exhibit.name;
+      EXPECT_TRUE(exhibit.plot.starts_with("<svg")) << exhibit.name;
+      EXPECT_TRUE(read(exhibit.name + ".svg").ends_with(exhibit.plot)) << exhibit.name;
+      EXPECT_TRUE(read("index.html").contains(exhibit.plot)) << exhibit.name;
     }
   }
 }
 
+TEST(Studies, ReplaceTheirOwnFilesAndNobodyElses) {
+  const std::array exhibits{Exhibit{.name = "figure-5", .columns = {"degree"}, .plot = "<svg/>"}};
+  for (const char* name : {"index.html", "figure-5.svg", "figure-5.csv"}) {
+    const testing::ScratchFolder folder;
+    replace_file(folder / name, "mine").value();
+    EXPECT_FALSE(write_exhibits(folder.path(), exhibits)) << name;
+    EXPECT_EQ(read_file(folder / name, 1 << 20).value(), "mine");
+    std::filesystem::remove(folder / name);
+    for (int run = 0; run < 2; ++run) EXPECT_TRUE(write_exhibits(folder.path(), exhibits));
+  }
+}
+
 TEST(Studies, SayWhenNobodyInAFileCanBeGraded) {
-  const auto exhibits = study_scoring_rules({.votes = generate_viewpoints({5, 5, 10}).value()});
-  ASSERT_FALSE(exhibits);
-  EXPECT_THAT(exhibits.error().detail, ::testing::HasSubstr("10 votes"));
+  VoteTable unstaked = generate_viewpoints({4, 12, 44}).value();
+  for (TableVoter& voter : unstaked.voters) voter.stake = {};
+  for (const VoteTable& table : {generate_viewpoints({5, 5, 10}).value(), unstaked}) {
+    const auto exhibits = study_scoring_rules({.votes = table});
+    ASSERT_FALSE(exhibits);
+    EXPECT_THAT(exhibits.error().detail, ::testing::HasSubstr("the stake and the 10 votes"));
+  }
 }
 
 }  // namespace

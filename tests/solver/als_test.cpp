@@ -6,7 +6,6 @@
 
 #include <random>
 
-#include "contracts/scoring/leaves.h"
 #include "tests/solver/matrices.h"
 #include "tests/solver/reference.h"
 
@@ -60,19 +59,7 @@ TEST(Als, MinimisesWhatTheJudgeComputesAndLosesNothingToRounding) {
   for (const v1::Scoring rule : rules) {
     const Matrix matrix = two_camps(rule, 40, 150);
     const Solution solution = solved(matrix);
-    const scoring::Factors factors = to_fixed_point(matrix, solution).value();
-    SumNode u;
-    SumNode v;
-    SumNode errors;
-    for (uint32_t row = 0; row < matrix.rows(); ++row) {
-      u.sums[0] += scoring::factor_leaf(factors.u_row(row)).value().sums[0];
-      errors.sums[0] += scoring::row_error_node(matrix, factors, row).value().sums[scoring::fitted_error];
-    }
-    for (uint32_t column = 0; column < matrix.columns; ++column) {
-      v.sums[0] += scoring::factor_leaf(factors.v_row(column)).value().sums[0];
-    }
-    const double judged = scoring::rsbe_as_number(scoring::rsbe(u, v, errors, matrix.lambda).value());
-    EXPECT_NEAR(judged / Reference(matrix, solution).rsbe(), 1, 1e-6) << words(rule);
+    EXPECT_NEAR(judged_rsbe(matrix, solution) / Reference(matrix, solution).rsbe(), 1, 1e-6) << words(rule);
   }
 }
 

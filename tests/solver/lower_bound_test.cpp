@@ -71,6 +71,22 @@ TEST(LowerBound, FromPoorFactorsStaysBelowTheBestSolution) {
   }
 }
 
+// A lone voter is best left unfitted, so the bound is tight and the least rounding would show.
+TEST(LowerBound, AllowsForTheJudgesRounding) {
+  const Matrix matrix = matrix_of(v1::SCORING_HELD_OUT, 1, 131, [](auto, auto) { return 1; });
+  Solution solution{.models = scoring::held_out_folds, .rank = 1};
+  solution.make_room_for(matrix);
+  const double bound = bound_from(matrix, solution);
+  const double of_zeros = judged_rsbe(matrix, solution);
+  EXPECT_LE(bound, of_zeros);
+  EXPECT_GT(bound, of_zeros * 0.9999);
+  // Each fit is a little over half a unit, and counts as a whole one.
+  std::ranges::fill(solution.u, 0.01F);
+  std::ranges::fill(solution.v, 0.00084F);
+  ASSERT_LT(judged_rsbe(matrix, solution), of_zeros);
+  EXPECT_LE(bound, judged_rsbe(matrix, solution));
+}
+
 TEST(LowerBound, IsZeroWithNothingToFitOrNoTime) {
   for (const Matrix& matrix : {matrix_of(v1::SCORING_HELD_OUT, 0, 0, {}),
                                matrix_of(v1::SCORING_HELD_OUT, 20, 12, [](auto, auto) { return 0; })}) {

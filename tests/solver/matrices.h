@@ -8,6 +8,7 @@
 #include <optional>
 #include <random>
 
+#include "contracts/scoring/leaves.h"
 #include "solver/als.h"
 
 namespace crosscheck::solver {
@@ -44,6 +45,22 @@ inline Matrix two_camps(v1::Scoring rule, uint32_t rows, uint32_t columns) {
 
 inline Solution solved(const Matrix& matrix, const Options& options = {}) {
   return AlternatingLeastSquares().solve(matrix, options).value();
+}
+
+/// In the chain's arithmetic.
+inline double judged_rsbe(const Matrix& matrix, const Solution& solution) {
+  const scoring::Factors factors = to_fixed_point(matrix, solution).value();
+  SumNode u;
+  SumNode v;
+  SumNode errors;
+  for (uint32_t row = 0; row < matrix.rows(); ++row) {
+    u.sums[0] += scoring::factor_leaf(factors.u_row(row)).value().sums[0];
+    errors.sums[0] += scoring::row_error_node(matrix, factors, row).value().sums[scoring::fitted_error];
+  }
+  for (uint32_t column = 0; column < matrix.columns; ++column) {
+    v.sums[0] += scoring::factor_leaf(factors.v_row(column)).value().sums[0];
+  }
+  return scoring::rsbe_as_number(scoring::rsbe(u, v, errors, matrix.lambda).value());
 }
 
 inline void on_every_instruction_set(const std::function<void()>& check) {
