@@ -1,6 +1,5 @@
 #include <google/protobuf/wire_format_lite.h>
 
-#include "crosscheck/v1/history.pb.h"
 #include "node/api/store_services.h"
 
 namespace crosscheck::node {
@@ -43,55 +42,6 @@ Result<v1::ListBlocksResponse> list_blocks(const Store& store, const v1::ListBlo
     *response.add_blocks() = std::move(*brief);
   }
   if (height <= latest) response.set_next_height(height.value);
-  return response;
-}
-
-/// It skips the transactions before the page unparsed, since a block can hold tens of thousands.
-Result<v1::ListTransactionsResponse> list_transactions(const Store& store, Height height, uint32_t first_index,
-                                                       uint32_t length) {
-  using Wire = google::protobuf::internal::WireFormatLite;
-  CROSSCHECK_TRY(held_summary(store, height));
-  v1::ListTransactionsResponse page;
-  if (height == Height{0}) return page;
-  const auto block = store.encoded_block(height);
-  if (!block) return missing_part(store, height);
-  google::protobuf::io::CodedInputStream input(unsigned_data(*block), static_cast<int>(block->size()));
-  size_t page_bytes = 0;
-  uint32_t passed = 0;
-  while (const uint32_t tag = input.ReadTag()) {
-    if (Wire::GetTagFieldNumber(tag) != v1::Block::kTransactionsFieldNumber || passed++ < first_index) {
-      if (!Wire::SkipField(&input, tag)) return missing_part(store, height);
-      continue;
-    }
-    if (std::cmp_equal(page.transactions_size(), length) || page_bytes >= max_page_bytes) {
-      page.set_next_index(passed - 1);
-      break;
-    }
-    v1::FinalTransaction& listed = *page.add_transactions();
-    const bool decodes = Wire::ReadMessage(&input, listed.mutable_signed_()) &&
-                         listed.mutable_body()->ParseFromString(listed.signed_().body());
-    const TransactionId id = transaction_id(listed.signed_().body());
-    auto final = store.receipt(id);
-    if (!decodes || !final) return missing_part(store, height);
-    listed.set_id(id.str());
-    listed.set_height(height.value);
-    listed.set_index(passed - 1);
-    *listed.mutable_receipt() = std::move(final->receipt);
-    page_bytes += listed.ByteSizeLong();
-  }
-  return page;
-}
-
-Result<v1::GetTransactionResponse> get_transaction(const Store& store, const v1::GetTransactionRequest& request) {
-  const auto final = final_receipt(store, request.id());
-  CROSSCHECK_TRY(final);
-  const auto ids = store.transaction_ids(final->height);
-  const auto index = std::ranges::find(ids, TransactionId::of(request.id())) - ids.begin();
-  auto page = list_transactions(store, final->height, static_cast<uint32_t>(index), 1);
-  CROSSCHECK_TRY(page);
-  if (page->transactions().empty()) return missing_part(store, final->height);
-  v1::GetTransactionResponse response;
-  *response.mutable_transaction() = std::move(*page->mutable_transactions(0));
   return response;
 }
 
@@ -208,6 +158,55 @@ Result<FinalReceipt> final_receipt(const Store& store, ByteView transaction_id) 
                   first.value, id->hex());
   }
   return reject(Code::not_found, "no block holds the transaction {}", id->hex());
+}
+
+/// It skips the transactions before the page unparsed, since a block can hold tens of thousands.
+Result<v1::ListTransactionsResponse> list_transactions(const Store& store, Height height, uint32_t first_index,
+                                                       uint32_t length) {
+  using Wire = google::protobuf::internal::WireFormatLite;
+  CROSSCHECK_TRY(held_summary(store, height));
+  v1::ListTransactionsResponse page;
+  if (height == Height{0}) return page;
+  const auto block = store.encoded_block(height);
+  if (!block) return missing_part(store, height);
+  google::protobuf::io::CodedInputStream input(unsigned_data(*block), static_cast<int>(block->size()));
+  size_t page_bytes = 0;
+  uint32_t passed = 0;
+  while (const uint32_t tag = input.ReadTag()) {
+    if (Wire::GetTagFieldNumber(tag) != v1::Block::kTransactionsFieldNumber || passed++ < first_index) {
+      if (!Wire::SkipField(&input, tag)) return missing_part(store, height);
+      continue;
+    }
+    if (std::cmp_equal(page.transactions_size(), length) || page_bytes >= max_page_bytes) {
+      page.set_next_index(passed - 1);
+      break;
+    }
+    v1::FinalTransaction& listed = *page.add_transactions();
+    const bool decodes = Wire::ReadMessage(&input, listed.mutable_signed_()) &&
+                         listed.mutable_body()->ParseFromString(listed.signed_().body());
+    const TransactionId id = transaction_id(listed.signed_().body());
+    auto final = store.receipt(id);
+    if (!decodes || !final) return missing_part(store, height);
+    listed.set_id(id.str());
+    listed.set_height(height.value);
+    listed.set_index(passed - 1);
+    *listed.mutable_receipt() = std::move(final->receipt);
+    page_bytes += listed.ByteSizeLong();
+  }
+  return page;
+}
+
+Result<v1::GetTransactionResponse> get_transaction(const Store& store, const v1::GetTransactionRequest& request) {
+  const auto final = final_receipt(store, request.id());
+  CROSSCHECK_TRY(final);
+  const auto ids = store.transaction_ids(final->height);
+  const auto index = std::ranges::find(ids, TransactionId::of(request.id())) - ids.begin();
+  auto page = list_transactions(store, final->height, static_cast<uint32_t>(index), 1);
+  CROSSCHECK_TRY(page);
+  if (page->transactions().empty()) return missing_part(store, final->height);
+  v1::GetTransactionResponse response;
+  *response.mutable_transaction() = std::move(*page->mutable_transactions(0));
+  return response;
 }
 
 void add_history_service(Routes& routes, Store& store) {

@@ -48,7 +48,7 @@ class ActivityWriter {
     const auto summary = store_->block_summary(height);
     if (!summary) return;
     next_place_ = first_place(height);
-    for (const FinalTransaction& transaction : *transactions) add_transaction(transaction, summary->header());
+    for (const v1::FinalTransaction& transaction : *transactions) add_transaction(transaction, summary->header());
     for (const v1::Event& event : events) {
       if (!event.has_payment()) continue;
       v1::Activity activity;
@@ -67,7 +67,7 @@ class ActivityWriter {
   }
 
  private:
-  void add_transaction(const FinalTransaction& transaction, const v1::Header& header) {
+  void add_transaction(const v1::FinalTransaction& transaction, const v1::Header& header) {
     const v1::Activity activity = summarise(transaction, header);
     const Address sender = Address::of(activity.sender());
     append(sender, true, activity);
@@ -84,7 +84,7 @@ class ActivityWriter {
       }
       return entry->second;
     };
-    for (const v1::Message& message : transaction.body.messages()) {
+    for (const v1::Message& message : transaction.body().messages()) {
       if (message.has_reveal_stake()) seen_by(message.reveal_stake().account());
       if (!message.has_send()) continue;
       v1::Activity& received = seen_by(message.send().recipient());
@@ -134,16 +134,16 @@ class ActivityWriter {
 
 }  // namespace
 
-v1::Activity summarise(const FinalTransaction& transaction, const v1::Header& header) {
+v1::Activity summarise(const v1::FinalTransaction& transaction, const v1::Header& header) {
   v1::Activity activity;
   activity.set_height(header.height());
   activity.set_time_ms(header.time_ms());
-  activity.set_transaction(transaction.id.str());
-  activity.set_sender(transaction.body.sender());
-  activity.set_code(transaction.receipt.code());
-  activity.set_fee(transaction.receipt.fee());
+  activity.set_transaction(transaction.id());
+  activity.set_sender(transaction.body().sender());
+  activity.set_code(transaction.receipt().code());
+  activity.set_fee(transaction.receipt().fee());
   bool has_many_recipients = false;
-  for (const v1::Message& message : transaction.body.messages()) {
+  for (const v1::Message& message : transaction.body().messages()) {
     const std::string& kind = v1::Message::descriptor()->FindFieldByNumber(message.kind_case())->name();
     if (std::ranges::count(activity.kinds(), kind) == 0) activity.add_kinds(kind);
     activity.set_votes(activity.votes() + message.ballot().votes_size());
@@ -155,7 +155,7 @@ v1::Activity summarise(const FinalTransaction& transaction, const v1::Header& he
     activity.set_recipient(message.send().recipient());
   }
   if (has_many_recipients) activity.clear_recipient();
-  for (const v1::Event& event : transaction.receipt.events()) {
+  for (const v1::Event& event : transaction.receipt().events()) {
     if (event.has_payment()) *activity.add_payments() = event.payment();
   }
   return activity;

@@ -8,7 +8,7 @@
 
 namespace crosscheck::node::index {
 
-v1::Activity summarise(const FinalTransaction& transaction, const v1::Header& header);
+v1::Activity summarise(const v1::FinalTransaction& transaction, const v1::Header& header);
 
 /// Who did what in the blocks that the store holds, and each account's results in past cycles. One thread follows the
 /// chain; any may read.

@@ -1,3 +1,4 @@
+#include "node/api/store_services.h"
 #include "node/index/answers.h"
 #include "node/index/presenter.h"
 
@@ -88,20 +89,17 @@ Result<v1::ListRecentBlocksResponse> answer(Index& index, const v1::ListRecentBl
 }
 
 Result<v1::GetActivityResponse> answer(Index& index, const v1::GetActivityRequest& request) {
-  const auto id = TransactionId::parse(request.transaction());
-  if (!id) return reject(Code::malformed, "a transaction's id must have {} bytes", TransactionId::size);
-  const Store& store = index.store();
-  const auto final = store.receipt(*id);
-  auto transaction = final ? read_transaction(store, *id, final->height) : std::nullopt;
-  const auto block = transaction ? store.block_summary(final->height) : std::nullopt;
-  if (!block) {
-    return reject(Code::not_found, "transaction {} is in none of this node's blocks, which begin at {}", id->hex(),
-                  store.first_height().value);
-  }
+  v1::GetTransactionRequest look_up;
+  look_up.set_id(request.transaction());
+  const auto found = get_transaction(index.store(), look_up);
+  CROSSCHECK_TRY(found);
+  const v1::FinalTransaction& transaction = found->transaction();
+  const auto block = held_summary(index.store(), {transaction.height()});
+  CROSSCHECK_TRY(block);
   auto response = response_with_status<v1::GetActivityResponse>(index);
-  *response.mutable_activity() = summarise(*transaction, block->header());
-  *response.mutable_body() = std::move(transaction->body);
-  *response.mutable_receipt() = std::move(transaction->receipt);
+  *response.mutable_activity() = summarise(transaction, block->header());
+  *response.mutable_body() = transaction.body();
+  *response.mutable_receipt() = transaction.receipt();
   return response;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "contracts/standing_votes.h"
+#include "node/api/store_services.h"
 
 namespace crosscheck::node::index {
 namespace {
@@ -77,37 +78,17 @@ void read_voters(const Snapshot& state, const std::stop_token& stop, Graph& grap
   });
 }
 
-/// The transactions of a block whose ids `wanted` accepts.
-template <class Wanted>
-std::optional<std::vector<FinalTransaction>> read_final_transactions(const Store& store, Height height, Wanted wanted) {
-  const std::vector<TransactionId> ids = store.transaction_ids(height);
-  std::vector<FinalTransaction> transactions;
-  if (ids.empty()) return store.check_held(height) ? std::optional(std::move(transactions)) : std::nullopt;
-  const auto bytes = store.encoded_block(height);
-  if (!bytes) return std::nullopt;
-  const auto damaged = [&] { return DiskFault(fmt::format("block {} in the store is damaged", height.value)); };
-  v1::Block block;
-  if (!block.ParseFromString(*bytes) || block.transactions_size() != std::ssize(ids)) throw damaged();
-  for (int place = 0; place < block.transactions_size(); ++place) {
-    if (!wanted(ids[place])) continue;
-    auto final = store.receipt(ids[place]);
-    if (!final) return std::nullopt;
-    FinalTransaction& transaction = transactions.emplace_back(ids[place]);
-    transaction.receipt = std::move(final->receipt);
-    if (!transaction.body.ParseFromString(block.transactions(place).body())) throw damaged();
-  }
-  return transactions;
-}
-
 }  // namespace
 
-std::optional<std::vector<FinalTransaction>> read_transactions(const Store& store, Height height) {
-  return read_final_transactions(store, height, [](const TransactionId&) { return true; });
-}
-
-std::optional<FinalTransaction> read_transaction(const Store& store, const TransactionId& id, Height height) {
-  auto found = read_final_transactions(store, height, [&](const TransactionId& other) { return other == id; });
-  return found && !found->empty() ? std::optional(std::move(found->front())) : std::nullopt;
+std::optional<std::vector<v1::FinalTransaction>> read_transactions(const Store& store, Height height) {
+  std::vector<v1::FinalTransaction> transactions;
+  for (uint32_t next = 0;;) {
+    auto page = list_transactions(store, height, next, UINT32_MAX);
+    if (!page) return std::nullopt;
+    std::ranges::move(*page->mutable_transactions(), std::back_inserter(transactions));
+    next = page->next_index();
+    if (next == 0) return transactions;
+  }
 }
 
 std::optional<Document> read_document(const BlobStore& blobs, const ItemId& item) {

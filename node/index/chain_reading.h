@@ -2,21 +2,15 @@
 
 #include <stop_token>
 
+#include "crosscheck/v1/history.pb.h"
 #include "node/index/graph.h"
 #include "node/store/store.h"
 
 /// What the index takes from the store.
 namespace crosscheck::node::index {
 
-struct FinalTransaction {
-  TransactionId id;
-  v1::TransactionBody body;
-  v1::Receipt receipt;
-};
-
 /// Nothing if the store does not hold the block, or prunes it meanwhile.
-std::optional<std::vector<FinalTransaction>> read_transactions(const Store& store, Height height);
-std::optional<FinalTransaction> read_transaction(const Store& store, const TransactionId& id, Height height);
+std::optional<std::vector<v1::FinalTransaction>> read_transactions(const Store& store, Height height);
 
 /// Nothing if the node does not hold the item's document, or if what was posted is no document.
 std::optional<Document> read_document(const BlobStore& blobs, const ItemId& item);

@@ -185,10 +185,10 @@ void Index::follow() {
   }
 }
 
-void Index::add_block(Height height, std::span<const FinalTransaction> transactions, const Snapshot& latest) {
+void Index::add_block(Height height, std::span<const v1::FinalTransaction> transactions, const Snapshot& latest) {
   std::set<ItemId> posted;
-  for (const FinalTransaction& transaction : transactions) {
-    for (const v1::Event& event : transaction.receipt.events()) {
+  for (const v1::FinalTransaction& transaction : transactions) {
+    for (const v1::Event& event : transaction.receipt().events()) {
       if (event.has_item_posted()) posted.insert(ItemId::of(event.item_posted()));
     }
   }
@@ -210,7 +210,7 @@ void Index::add_block(Height height, std::span<const FinalTransaction> transacti
   on_change_();
 }
 
-void Index::cast_votes(std::span<const FinalTransaction> transactions, const Snapshot& latest) {
+void Index::cast_votes(std::span<const v1::FinalTransaction> transactions, const Snapshot& latest) {
   Graph& graph = contents_.graph;
   const auto number_of = [&](const Bytes& id) {
     const uint32_t item = graph.find_item(ItemId::of(id));
@@ -218,12 +218,12 @@ void Index::cast_votes(std::span<const FinalTransaction> transactions, const Sna
     return item;
   };
   std::vector<uint32_t> voted_on;
-  for (const FinalTransaction& transaction : transactions) {
-    if (transaction.receipt.code() != v1::CODE_OK) continue;
-    for (const v1::Message& message : transaction.body.messages()) {
+  for (const v1::FinalTransaction& transaction : transactions) {
+    if (transaction.receipt().code() != v1::CODE_OK) continue;
+    for (const v1::Message& message : transaction.body().messages()) {
       if (bears_on_model(message)) ++contents_.model_inputs;
       if (message.ballot().votes().empty()) continue;
-      const uint32_t voter = graph.add_voter(Address::of(transaction.body.sender()));
+      const uint32_t voter = graph.add_voter(Address::of(transaction.body().sender()));
       for (const v1::Vote& vote : message.ballot().votes()) {
         voted_on.push_back(graph.add_relation(number_of(vote.item_a()), number_of(vote.item_b())));
         graph.cast(voter, voted_on.back(), vote.value());

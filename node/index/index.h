@@ -64,8 +64,8 @@ class Index {
   void list_shown_items();
   void tick();
   void follow();
-  void add_block(Height height, std::span<const FinalTransaction> transactions, const Snapshot& latest);
-  void cast_votes(std::span<const FinalTransaction> transactions, const Snapshot& latest);
+  void add_block(Height height, std::span<const v1::FinalTransaction> transactions, const Snapshot& latest);
+  void cast_votes(std::span<const v1::FinalTransaction> transactions, const Snapshot& latest);
   void look_for_documents(std::span<const uint32_t> items);
   void start_refit();
   void finish_refit(Result<ProvisionalModel> model, uint64_t inputs, std::chrono::nanoseconds cost);

@@ -122,6 +122,8 @@ std::optional<Link> read_link(std::string_view url) {
   if (!parsed || (parsed->scheme_id() != urls::scheme::http && parsed->scheme_id() != urls::scheme::https)) {
     return std::nullopt;
   }
+  // Boost takes whatever follows a host, as in "a@b.org@c.org", for the path.
+  if (!parsed->encoded_path().empty() && !parsed->is_path_absolute()) return std::nullopt;
   Link link{.domain = domain_of(*parsed)};
   // Escapes in a host could spell anything, such as another site's name and a slash.
   if (link.domain.empty() || link.domain.find_first_of(" /\\?#@%") != std::string::npos ||
