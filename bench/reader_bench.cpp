@@ -29,15 +29,20 @@ double seconds_since(BenchClock::time_point start) {
 class Site {
  public:
   Site() {
+    const size_t cache_bytes = size_t{StoreConfig().cache_mebibytes} << 20U;
+    chain_.reopen(cache_bytes);
     post_items();
     cast_votes();
+    // As after a restart, nothing is in memory.
+    chain_.reopen(cache_bytes);
+    exchange_.emplace(chain_.store(), network_, chain_);
     const auto start = BenchClock::now();
     const auto fail = [](const auto& /*fault*/) { std::abort(); };
     reader_ = ReaderService::start(home_, {}, chain_.store(), fail);
     Routes routes;
     reader_->add_routes(routes);
     const Endpoint any_port{"127.0.0.1", 0};
-    server_ = ApiServer::start(home_, {any_port, any_port}, std::move(routes), chain_.store(), chain_, exchange_, fail)
+    server_ = ApiServer::start(home_, {any_port, any_port}, std::move(routes), chain_.store(), chain_, *exchange_, fail)
                   .value();
     socket_.connect({boost::asio::ip::address_v4::loopback(), server_->http_address().port});
     const auto await = [&](const char* stage, auto is_reached) {
@@ -150,7 +155,7 @@ class Site {
   StoredChain chain_;
   Newsroom news_{chain_};
   NoPeers network_;
-  Exchange exchange_{chain_.store(), network_, chain_};
+  std::optional<Exchange> exchange_;
   std::vector<ItemId> items_;
   std::unique_ptr<ReaderService> reader_;
   std::unique_ptr<ApiServer> server_;

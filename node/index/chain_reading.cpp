@@ -22,13 +22,17 @@ void visit_state(const Snapshot& state, ByteView prefix, const std::stop_token& 
   }
 }
 
-void read_items(const Snapshot& state, const std::stop_token& stop, Graph& graph) {
+void read_items(const Store& store, const Snapshot& state, const std::stop_token& stop, Graph& graph) {
   std::vector<std::pair<Height, ItemId>> items;
   visit_state(state, Bytes{tables::items.prefix}, stop, [&](ByteView id, const Bytes& record) {
     items.emplace_back(Height{tables::items.decode(record).height()}, ItemId::of(id));
   });
   std::ranges::sort(items);
-  for (const auto& [height, id] : items) graph.add_item(id, height);
+  for (const auto& [height, id] : items) {
+    if (stop.stop_requested()) return;
+    const bool shares_block = !graph.items().empty() && graph.items().back().height == height;
+    graph.add_item(id, height, shares_block ? graph.items().back().time_ms : block_time_ms(store, height));
+  }
 }
 
 void read_relations(const Snapshot& state, const std::stop_token& stop, Graph& graph) {
@@ -98,9 +102,14 @@ std::optional<Document> read_document(const BlobStore& blobs, const ItemId& item
   return document ? std::optional(std::move(*document)) : std::nullopt;
 }
 
-Graph read_graph(const Snapshot& state, const std::stop_token& stop) {
+int64_t block_time_ms(const Store& store, Height height) {
+  const auto summary = store.block_summary(height);
+  return summary ? summary->header().time_ms() : 0;
+}
+
+Graph read_graph(const Store& store, const Snapshot& state, const std::stop_token& stop) {
   Graph graph;
-  read_items(state, stop, graph);
+  read_items(store, state, stop, graph);
   read_relations(state, stop, graph);
   read_voters(state, stop, graph);
   graph.adopt({}, graph.rulings_under({}));

@@ -15,7 +15,10 @@ std::optional<std::vector<v1::FinalTransaction>> read_transactions(const Store& 
 /// Nothing if the node does not hold the item's document, or if what was posted is no document.
 std::optional<Document> read_document(const BlobStore& blobs, const ItemId& item);
 
-/// From the state alone, so it needs no block. Every item is hidden. Asked to stop, it gives a part.
-Graph read_graph(const Snapshot& state, const std::stop_token& stop);
+/// 0 if the store does not hold the block.
+int64_t block_time_ms(const Store& store, Height height);
+
+/// It needs no block but for items' times. Every item is hidden. Asked to stop, it gives a part.
+Graph read_graph(const Store& store, const Snapshot& state, const std::stop_token& stop);
 
 }  // namespace crosscheck::node::index

@@ -49,9 +49,9 @@ std::optional<int> Graph::vote_of(uint32_t voter, uint32_t relation) const {
   return vote != votes.end() && vote->column() == voter ? std::optional(vote->value()) : std::nullopt;
 }
 
-uint32_t Graph::add_item(const ItemId& id, Height height) {
+uint32_t Graph::add_item(const ItemId& id, Height height, int64_t time_ms) {
   const auto [entry, is_new] = item_numbers_.try_emplace(id, items_.size());
-  if (is_new) items_.push_back({id, height});
+  if (is_new) items_.push_back({id, height, time_ms});
   return entry->second;
 }
 

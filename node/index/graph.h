@@ -18,6 +18,9 @@ using ListedVote = scoring::Cell;
 struct ItemNode {
   ItemId id;
   Height height;
+  /// 0 if the store did not hold its block. Reading it for each answer would be most of the answer's cost, since a
+  /// block's summary shares a page of the store with its larger parts.
+  int64_t time_ms = 0;
   /// It has none, and is not shown, while the node lacks its document.
   uint32_t story = no_number;
   std::vector<uint32_t> relations;
@@ -94,7 +97,7 @@ class Graph {
   std::optional<int> vote_of(uint32_t voter, uint32_t relation) const;
   solver::Tally tally(uint32_t relation) const { return tally(relation, model_); }
 
-  uint32_t add_item(const ItemId& id, Height height);
+  uint32_t add_item(const ItemId& id, Height height, int64_t time_ms);
   /// Puts the item into the story of its link.
   void show(uint32_t item, const Document& document);
   void hide(uint32_t item);

@@ -90,7 +90,7 @@ void Index::wake() {
 
 void Index::load() {
   const auto state = store_->snapshot();
-  Graph graph = read_graph(*state, stop_.get_token());
+  Graph graph = read_graph(*store_, *state, stop_.get_token());
   undocumented_.clear();
   for (uint32_t item = 0; item < graph.items().size() && !stop_.stop_requested(); ++item) {
     const auto bytes = store_->blobs().document(graph.items()[item].id);
@@ -193,10 +193,11 @@ void Index::add_block(Height height, std::span<const v1::FinalTransaction> trans
     }
   }
   if (!posted.empty()) {
+    const int64_t time_ms = block_time_ms(*store_, height);
     std::vector<uint32_t> items;
     {
       const auto lock = lock_for_change();
-      for (const ItemId& id : posted) items.push_back(contents_.graph.add_item(id, height));
+      for (const ItemId& id : posted) items.push_back(contents_.graph.add_item(id, height, time_ms));
     }
     look_for_documents(items);
   }

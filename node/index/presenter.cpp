@@ -98,7 +98,7 @@ v1::Posting Presenter::posting(uint32_t item, Detail detail) const {
   posting.set_id(node.id.str());
   posting.set_height(node.height.value);
   posting.set_poster(contracts::tables::items.get(*state_, node.id).poster());
-  if (const auto block = store_->block_summary(node.height)) posting.set_time_ms(block->header().time_ms());
+  posting.set_time_ms(node.time_ms);
   // The text is the store's alone, so it goes the moment that a purge erases it there.
   if (auto document = read_document(store_->blobs(), node.id)) {
     if (auto link = read_link(document->url)) posting.set_domain(std::move(link->domain));

@@ -13,11 +13,12 @@
 namespace crosscheck::node::index {
 namespace {
 
-/// The columns hold words_of() the text, so FTS5 has only to split them at spaces. A row of `unscrubbed` outlives a
+/// The columns hold words_of() the text, so FTS5 has only to split them at spaces. A short beginning would stand for
+/// thousands of words, so those have lists of their own. A row of `unscrubbed` outlives a
 /// kill between an erasure and its scrubbing.
 constexpr const char* search_schema = R"(
   CREATE TABLE items(number INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE);
-  CREATE VIRTUAL TABLE words USING fts5(title, rest, tokenize = 'ascii', prefix = '4', columnsize = 0);
+  CREATE VIRTUAL TABLE words USING fts5(title, rest, tokenize = 'ascii', prefix = '4 5 6', columnsize = 0);
   CREATE TABLE unscrubbed(mark INTEGER))";
 
 constexpr size_t min_prefix_letters = 4;

@@ -83,9 +83,9 @@ v1::Transaction StoredChain::posting(std::span<const Bytes> documents, uint64_t 
   return signed_by_funded_key(std::move(body), expiry);
 }
 
-void StoredChain::reopen() {
+void StoredChain::reopen(size_t with_cache_bytes) {
   close();
-  auto opened = Store::open(folder(), genesis(), cache_bytes);
+  auto opened = Store::open(folder(), genesis(), with_cache_bytes);
   if (!opened) throw std::runtime_error(opened.error().detail);
   store_ = std::move(*opened);
 }

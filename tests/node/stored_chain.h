@@ -46,7 +46,7 @@ class StoredChain final : public Submitter {
   Store& store() { return *store_; }
   const std::filesystem::path& folder() const { return folder_.path(); }
   void close() { store_.reset(); }
-  void reopen();
+  void reopen(size_t with_cache_bytes = cache_bytes);
 
   /// Runs and commits a block of these transactions, with `extra` changes on top.
   SharedCommit commit(const std::vector<v1::Transaction>& transactions = {}, const contracts::Changes& extra = {});
