@@ -252,7 +252,7 @@ bool add_reader_benchmarks() {
   add_call<v1::ListActivityRequest>("activity/chain");
   add_call<v1::ListActivityRequest>("activity/account",
                                     [](auto& request) { request.set_account(Newsroom::treasury().str()); });
-  add_call<v1::ListRecentBlocksRequest>("blocks");
+  add_call<v1::ListRecentBlocksRequest>("blocks/200", [](auto& request) { request.set_limit(200); });
   add_call<v1::GetActivityRequest>("transaction",
                                    [](auto& request) { request.set_transaction(site().last_transaction().str()); });
   add_benchmark("feed", [](benchmark::State& state) {

@@ -102,7 +102,7 @@ void add_item_commands(Command program) {
   auto& asking = with_options<ItemOptions>(item);
   item.option("id", asking.id, "As `post` gave it").required();
   item.flag("--raw", asking.raw, "Print the document's exact bytes, whose hash the id is");
-  item.number("--limit", asking.limit, "How much evidence on each side, the most voted first", 1, 200);
+  item.number("--limit", asking.limit, "How much evidence on each side, the most voted first", 1, 50);
   item.run([&asking] { return show_item(asking); });
 }
 

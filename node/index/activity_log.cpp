@@ -19,7 +19,7 @@ constexpr const char* activity_schema = R"(
   INSERT INTO progress VALUES (0, x''))";
 
 constexpr uint64_t blocks_per_step = 1000;
-constexpr size_t entries_per_step = 20'000;
+constexpr size_t entries_per_step = 1000;
 
 /// A block's entries are numbered from here. It is too small to hold more than fit below the next.
 int64_t first_place(Height height) { return static_cast<int64_t>(height.value << 24U); }

@@ -2,12 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
-#include "node/index/priority.h"
-
 namespace crosscheck::node::index {
 namespace {
 
-constexpr size_t documents_per_step = 2000;
+constexpr size_t documents_per_step = 1000;
 constexpr std::chrono::seconds mending_interval{30};
 
 }  // namespace
@@ -24,6 +22,7 @@ Archive::Archive(const std::filesystem::path& folder, Store& store, std::functio
     : search_(folder, store.blobs()),
       activity_(folder, store),
       ask_for_items_(std::move(ask_for_items)),
+      pacer_(store),
       thread_(1, std::move(on_fault)) {
   lower_priority(thread_, "index-files", Niceness::idle);
   // No mending may start before both have been tried.
@@ -76,7 +75,12 @@ void Archive::erase_purged(std::span<const ItemId> items) {
 }
 
 void Archive::step() {
+  if (const auto rest = pacer_.rest_left(); rest.count() > 0) {
+    thread_.post_after(rest, [this] { step(); });
+    return;
+  }
   is_woken_ = false;
+  pacer_.begin_step();
   if (search_health_.is_due_for_mending() && with_search([](SearchIndex& search) { search.file().recreate(); })) {
     ask_for_items_();
   }
@@ -100,6 +104,7 @@ void Archive::step() {
       with_activity([](ActivityLog& activity) { return activity.advance(); }).value_or(false)) {
     wake();
   }
+  pacer_.end_step();
 }
 
 }  // namespace crosscheck::node::index

@@ -2,6 +2,7 @@
 
 #include "node/api/task_queue.h"
 #include "node/index/activity_log.h"
+#include "node/index/priority.h"
 #include "node/index/search_index.h"
 
 namespace crosscheck::node::index {
@@ -71,6 +72,7 @@ class Archive {
   /// Those in `unsearched_`, and those on their way there.
   std::atomic<uint64_t> unsearchable_ = 0;
   std::deque<ItemId> unsearched_;
+  Pacer pacer_;
   TaskQueue thread_;
 };
 

@@ -5,6 +5,9 @@
 namespace crosscheck::node::index {
 namespace {
 
+/// A full block takes over half a millisecond to look up.
+constexpr uint32_t max_listed_blocks = 50;
+
 template <class Response>
 Response response_with_status(const Index& index) {
   Response response;
@@ -74,7 +77,7 @@ Result<v1::ListRecentBlocksResponse> answer(Index& index, const v1::ListRecentBl
   for (; height >= store.first_height(); --height.value) {
     const auto summary = store.block_summary(height);
     if (!summary) break;
-    if (std::cmp_equal(response.blocks_size(), page_limit(request.limit()))) {
+    if (std::cmp_equal(response.blocks_size(), std::min(page_limit(request.limit()), max_listed_blocks))) {
       response.set_next_cursor(std::to_string(height.value));
       break;
     }

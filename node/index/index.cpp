@@ -3,12 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <ctime>
 #include <future>
 #include <ranges>
 
 #include "contracts/tables.h"
-#include "node/index/priority.h"
 #include "node/index/refit.h"
 
 namespace crosscheck::node::index {
@@ -20,16 +18,10 @@ constexpr auto tick_interval = 250ms;
 /// Each refit makes every open page ask for its data again.
 constexpr auto min_refit_pause = 1s;
 /// Then other tasks get a turn.
-constexpr auto max_following_time = 50ms;
+constexpr auto max_following_time = 20ms;
 /// Each tick looks for the documents of the newest items that lack them, and of the next few of all the others.
 constexpr size_t newest_documents_per_tick = 128;
 constexpr size_t older_documents_per_tick = 1024;
-
-std::chrono::nanoseconds thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 bool bears_on_model(const v1::Message& message) {
   return message.has_ballot() || message.has_reveal_stake() || message.bond().role() == v1::ROLE_STAKER ||
@@ -56,6 +48,7 @@ Index::Index(const std::filesystem::path& folder, const IndexConfig& config, Sto
     : config_(config),
       store_(&store),
       on_change_(std::move(on_change)),
+      pacer_(store),
       follower_(1, on_fault),
       fitter_(1, on_fault),
       archive_(folder, store, [this] { follower_.post([this] { list_shown_items(); }); }, on_fault) {
@@ -169,9 +162,19 @@ void Index::look_for_documents(std::span<const uint32_t> items) {
 }
 
 void Index::follow() {
+  if (const auto rest = pacer_.rest_left(); rest > 0ms) {
+    follower_.post_after(rest, [this] { follow(); });
+    return;
+  }
   is_woken_ = false;
   archive_.wake();
   if (contents_.loading) return;
+  pacer_.begin_step();
+  add_next_blocks();
+  pacer_.end_step();
+}
+
+void Index::add_next_blocks() {
   const auto latest = store_->snapshot();
   const auto until = TaskQueue::Clock::now() + max_following_time;
   while (contents_.height < latest->height()) {
@@ -271,6 +274,7 @@ void Index::purge(std::span<const ItemId> items) {
 
 void Index::start_refit() {
   if (contents_.model_inputs_seen == contents_.model_inputs || TaskQueue::Clock::now() < next_refit_) return;
+  if (pacer_.rest_left() > 0ms) return;
   next_refit_ = TaskQueue::Clock::time_point::max();
   const auto copying_began = thread_cpu_time();
   VoteCopy copy = copy_votes(contents_.graph, contents_.height, config_.model_max_votes);

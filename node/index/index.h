@@ -64,6 +64,7 @@ class Index {
   void list_shown_items();
   void tick();
   void follow();
+  void add_next_blocks();
   void add_block(Height height, std::span<const v1::FinalTransaction> transactions, const Snapshot& latest);
   void cast_votes(std::span<const v1::FinalTransaction> transactions, const Snapshot& latest);
   void look_for_documents(std::span<const uint32_t> items);
@@ -87,6 +88,7 @@ class Index {
   /// A fit that began before the graph was last read numbers its voters differently.
   uint64_t inputs_at_load_ = 0;
   TaskQueue::Clock::time_point next_refit_;
+  Pacer pacer_;
 
   TaskQueue follower_;
   TaskQueue fitter_;

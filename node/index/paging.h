@@ -13,7 +13,8 @@ inline uint32_t bounded(uint32_t asked, uint32_t usual, uint32_t most) {
   return asked == 0 ? usual : std::min(asked, most);
 }
 
-inline uint32_t page_limit(uint32_t asked) { return bounded(asked, 25, 200); }
+inline constexpr uint32_t max_page_limit = 200;
+inline uint32_t page_limit(uint32_t asked) { return bounded(asked, 25, max_page_limit); }
 
 /// A cursor is one or more numbers with dots between them. An empty one has none.
 Result<std::vector<uint64_t>> parse_cursor(std::string_view cursor, size_t numbers);

@@ -26,7 +26,7 @@ Result<std::vector<RankedPage>> evidence_pages(const v1::GetStoryRequest& reques
   std::vector<RankedPage> pages;
   for (size_t side = 0; side < sides; ++side) {
     if (cursor->empty()) {
-      pages.emplace_back(page_limit(request.limit()), std::nullopt);
+      pages.emplace_back(std::min<uint32_t>(page_limit(request.limit()), max_page_limit / sides), std::nullopt);
     } else {
       pages.emplace_back(cursor->front() == side ? page_limit(request.limit()) : 0, Ranked{(*cursor)[1], (*cursor)[2]});
     }

@@ -6,6 +6,7 @@
 #include "client/queries.h"
 #include "client/wallet.h"
 #include "core/files.h"
+#include "crosscheck/v1/reader.pb.h"
 #include "node/snapshot/snapshot_file.h"
 #include "tests/cli/program.h"
 
@@ -97,7 +98,12 @@ TEST_F(Joining, FromASnapshotANodeRefusesReplaysFetchesDocumentsAndProduces) {
   EXPECT_THAT(newcomer.failure({"block", "2"}), HasSubstr("holds no block below"));
   EXPECT_EQ(client::connect(text_at(made, "grpc")).value()->call(paying).value().submissions(0).refusal().code(),
             v1::CODE_REPLAYED);
-  EXPECT_TRUE(eventually([&] { return newcomer.text({"item", item}).contains("Before the snapshot"); }));
+  const auto new_api = client::connect(text_at(made, "grpc")).value();
+  v1::SearchStoriesRequest search;
+  search.set_query("snapshot");
+  ASSERT_TRUE(
+      eventually([&] { return new_api->call(search).value_or(v1::SearchStoriesResponse()).stories_size() == 1; }));
+  EXPECT_THAT(newcomer.text({"item", item}), HasSubstr("Before the snapshot"));
 
   ASSERT_TRUE(eventually([&] { return !newcomer.json({"status"}).at("catching_up").as_bool(); }));
   const std::string key = text_at(newcomer.json({"bond", "producer", "10000"}), "signing_key");
