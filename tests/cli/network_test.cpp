@@ -11,8 +11,9 @@ namespace {
 
 /// A zombie has ended too: whether anyone collects an orphan is up to the machine.
 bool has_ended(uint64_t process) {
-  const auto stat = read_file(fmt::format("/proc/{}/stat", process), 4096);
-  return !stat || stat->contains(") Z ");
+  const auto status = read_file(fmt::format("/proc/{}/status", process), 16'384);
+  // The first thread is a zombie while the others still hold the ports.
+  return !status || (status->contains("State:\tZ") && status->contains("Threads:\t1\n"));
 }
 
 Words init_on_loopback(Words more = {}) {

@@ -14,7 +14,8 @@ RSS = """<?xml version="1.0" encoding="{}"?>
 <item><title>Caf\u00e9 &amp;amp; \u201cbar\u201d
    reopen</title><link> ../a?x=1&amp;y=2 </link>
   <description><![CDATA[
-<table><math><td><mi><select></table><p title="a>b">One<script>bad()</script><!-- <i> --></p><p>t<b>w</b>o&nbsp;&eacute;</p>]]></description></item>
+<table><math><td><mi><select></table><p title="a>b">One<script>bad()</script><!-- <i> --></p>
+<p>t<b>w</b>o&nbsp;&eacute;</p>]]></description></item>
 <item><title>Why &lt;b&gt; is bad &secret;</title><link>javascript:bad()</link></item>
 <item><guid>https://example.org/b</guid><description>No title here</description></item>
 <item><title>AT&amp;T says 1 &lt; 2</title></item>
