@@ -13,8 +13,8 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorP
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "api-reference.md"
-# Solver programs serve this one, and nodes call it.
-NOT_SERVED = {"Solver"}
+# Solver programs serve the first, and gRPC defines the second.
+LEFT_OUT = {"Solver", "grpc.health.v1.Health"}
 HEAD = """# API reference
 
 Made from `proto/` by `scripts/api_reference.py`: edit the protos, not this page.
@@ -69,7 +69,7 @@ class Reference:
     def __init__(self, files: list[Part]) -> None:
         self.types = {part.name: part for file in files for part in file.types()}
         services = (service for file in files for service in file.members("service"))
-        self.services = sorted((s for s in services if short(s.name) not in NOT_SERVED), key=lambda s: s.name)
+        self.services = sorted((s for s in services if short(s.name) not in LEFT_OUT), key=lambda s: s.name)
         self.linked: set[str] = set()
 
     def type_of(self, field: Any) -> str:

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "grpc/health/v1/health.pb.h"
 #include "node/api/listener.h"
 #include "node/api/ports.h"
 
@@ -151,6 +152,8 @@ class GrpcPort final : public ApiPort {
   GrpcPort(std::unique_ptr<Listener> listener, const std::optional<TlsIdentity>& tls, Api& api)
       : listener_(std::move(listener)) {
     grpc::EnableDefaultHealthCheckService(true);
+    // Reflection describes only what the program has linked.
+    grpc::health::v1::HealthCheckRequest::descriptor();
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
