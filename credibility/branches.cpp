@@ -102,7 +102,7 @@ void Branches::close(uint32_t depth) {
       v1::ScoreDelivery delivery;
       *delivery.mutable_report() = branch.report;
       uplinks_->add(branch.place, depth - 1, std::move(delivery));
-    } else {
+    } else if (!post_->is_last_pass()) {
       v1::ScoreOutcome outcome;
       *outcome.mutable_root() = branch.report;
       pass_down(branch.place, std::move(outcome));

@@ -5,6 +5,9 @@
 namespace crosscheck::credibility {
 namespace {
 
+/// With one position each, some hosts would be nearest to several times their share of all hashes.
+constexpr uint32_t positions_per_host = 16;
+
 using Positions = std::span<const std::pair<uint64_t, uint32_t>>;
 
 /// All of `positions` agree above `bit`. Those that match the target there are nearer than any that do not.
@@ -12,7 +15,7 @@ void gather_nearest(Positions positions, uint64_t target, uint64_t bit, size_t c
   if (positions.empty() || found.size() == count) return;
   if (positions.size() == 1 || bit == 0) {
     for (const auto& [position, host] : positions) {
-      if (found.size() < count) found.push_back(host);
+      if (found.size() < count && std::ranges::count(found, host) == 0) found.push_back(host);
     }
     return;
   }
@@ -22,9 +25,9 @@ void gather_nearest(Positions positions, uint64_t target, uint64_t bit, size_t c
   for (const Positions half : halves) gather_nearest(half, target, bit >> 1U, count, found);
 }
 
-Hash position_of(const Address& account, const Hash& salt) {
+Hash position_of(const Address& account, const Hash& salt, uint32_t number = 0) {
   static const Hasher tag = Hasher::tagged("crosscheck/score-host");
-  return Hasher(tag).add(account).add(salt).finish();
+  return Hasher(tag).add(account).add(salt).add_integer(number).finish();
 }
 
 }  // namespace
@@ -57,8 +60,11 @@ HostCards Directory::stewards_of(const Address& annotator) const {
 
 Directory::Ring Directory::ring_for(const Hash& salt) const {
   Ring ring;
-  for (const HostCard& host : hosts_) {
-    ring.emplace_back(load<uint64_t>(position_of(host.account, salt).view()), ring.size());
+  ring.reserve(hosts_.size() * positions_per_host);
+  for (uint32_t host = 0; host < hosts_.size(); ++host) {
+    for (uint32_t number = 0; number < positions_per_host; ++number) {
+      ring.emplace_back(load<uint64_t>(position_of(hosts_[host].account, salt, number).view()), host);
+    }
   }
   std::ranges::sort(ring);
   return ring;

@@ -62,7 +62,7 @@ void Host::run_in_pass(uint32_t step) {
   if (step % Schedule::retry_steps == 0 && step != schedule.rising_steps()) auditor_.remind();
   if (step < schedule.rising_steps()) return uplinks_.deliver(max_depth - slot, step % schedule.slot_steps);
 
-  const bool is_last = post_.pass + 1 == passes;
+  const bool is_last = post_.is_last_pass();
   if (step == schedule.rising_steps()) {
     if (is_last) look_ups_.publish(branches_.roots());
     auditor_.give_up(true);
@@ -70,7 +70,7 @@ void Host::run_in_pass(uint32_t step) {
     if (report != nullptr) auditor_.start(*report);
   }
   if (is_last && step == schedule.rising_steps() + schedule.slot_steps) look_ups_.adopt_epoch();
-  uplinks_.await_outcomes(step - schedule.rising_steps());
+  if (!is_last) uplinks_.await_outcomes(step - schedule.rising_steps());
 }
 
 void Host::hear(const Contact& from, v1::ScoreBatch batch) {

@@ -19,6 +19,8 @@ struct Post {
   /// Hosts that left an audit unanswered, and the last epoch in which their word is not taken here.
   std::map<Bytes, uint64_t> shunned_until;
 
+  /// Its results stay at the roots, for readers, since no later pass needs them.
+  bool is_last_pass() const { return pass + 1 == passes; }
   bool is_now(const v1::ScorePlace& place) const { return place.epoch() == epoch->number && place.pass() == pass; }
   v1::ScorePlace wire(const Place& place) const { return to_wire(place, epoch->number, pass); }
   bool is_among(const HostCards& hosts) const {

@@ -3,6 +3,9 @@
 namespace crosscheck::credibility {
 namespace {
 
+/// So many passes at the end always go to every copy of a root.
+constexpr uint32_t guarded_passes = 3;
+
 std::vector<Line> lines_in(ByteView outline) {
   std::vector<Line> lines;
   lines.reserve(outline.size() / sizeof(Line));
@@ -17,7 +20,7 @@ std::vector<Line> lines_in(ByteView outline) {
 void Uplinks::add(const Place& sender, uint32_t to_depth, v1::ScoreDelivery delivery) {
   if (!by_sender_.emplace(sender, uplinks_.size()).second) return;
   *delivery.mutable_sender() = post_->wire(sender);
-  delivery.set_wants_receipt(post_->pass + 1 == passes || post_->epoch->number < careful_before_epoch_);
+  delivery.set_wants_receipt(post_->is_last_pass() || post_->epoch->number < careful_before_epoch_);
   const auto ceiling = ceilings_.find(sender);
   aim(uplinks_.emplace_back(sender, std::move(delivery)),
       ceiling == ceilings_.end() ? to_depth : std::min(to_depth, ceiling->second));
@@ -29,6 +32,8 @@ void Uplinks::aim(Uplink& uplink, uint32_t depth) const {
   for (const HostCard* host : post_->epoch->hosts.hosts_of(uplink.sender.above(depth))) {
     uplink.targets.push_back({host->contact});
   }
+  // What one root can spoil in an early pass, the later ones shrink to almost nothing.
+  if (!uplink.delivery.wants_receipt() && post_->pass + guarded_passes < passes) uplink.targets.resize(1);
 }
 
 void Uplinks::deliver(uint32_t depth, uint32_t step) {
@@ -69,7 +74,7 @@ void Uplinks::await_outcomes(uint32_t step) {
 void Uplinks::end_pass() {
   for (Uplink& uplink : uplinks_) {
     if (!uplink.is_settled) settle(uplink);
-    if (!uplink.is_left_out) continue;
+    if (!uplink.is_left_out || post_->is_last_pass()) continue;
     become_careful();
     const uint32_t depth = uplink.delivery.to_depth();
     if (uplink.delivery.wants_receipt() && depth > 0) ceilings_[uplink.sender] = depth - 1;
