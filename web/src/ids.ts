@@ -1,7 +1,7 @@
 // The text forms of ids and amounts, as core/ has them.
 import { base32nopad, bech32m, hex } from "@scure/base";
 
-const idBytes = 32;
+export const idBytes = 32;
 /** Version 1, the raw codec, sha2-256, 32 bytes. */
 const cidHeader = [0x01, 0x55, 0x12, 0x20];
 const addressPrefix = "xc";

@@ -10,6 +10,7 @@ import { Store } from "./store";
 /** However busy the network is, a page asks again no more often than this. */
 const refreshGapMs = 500;
 const tickMs = 1000;
+const slowTickMs = 10_000;
 const waitMs = 20_000;
 const rememberedAnswers = 40;
 
@@ -17,9 +18,11 @@ const rememberedAnswers = 40;
 export const news = new Store(0);
 /** Rises each second, for what changes with every block. */
 export const clock = new Store(0);
+/** For what the node must ask its peers. */
+export const slowClock = new Store(0);
 export const connection = new Store<"live" | "loading" | "lost" | "unindexed">("live");
 
-const raise = (counter: Store<number>) => counter.set(counter.value + 1);
+export const raise = (counter: Store<number>) => counter.set(counter.value + 1);
 
 /** A browser has six connections to a host for all its tabs, so a hidden tab gives its own up. */
 async function waitForChange(revision: bigint | undefined) {
@@ -40,6 +43,9 @@ export async function followChanges(): Promise<never> {
     // The explorer's rows hold still while someone is about to follow a link in them.
     if (!document.hidden && !document.querySelector(".table a:is(:hover, :focus-visible)")) raise(clock);
   }, tickMs);
+  setInterval(() => {
+    if (!document.hidden) raise(slowClock);
+  }, slowTickMs);
   let revision: bigint | undefined;
   for (;;) {
     await pause(refreshGapMs);

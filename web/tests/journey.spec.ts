@@ -108,7 +108,10 @@ test.describe.serial("a newcomer", () => {
     await expect(side(alice, "Supporting").getByRole("row", { name: "Everyone 2 0 0" })).toBeVisible();
   });
 
-  test("restores the key elsewhere, and finds the stake revealed and paid", async ({ page, devnet }) => {
+  test("restores the key elsewhere, and finds the stake revealed and paid, and scores a story", async ({
+    page,
+    devnet,
+  }) => {
     await page.goto("/account");
     await press(button(page, "Create or restore"));
     await press(button(page, "I already have"));
@@ -124,13 +127,32 @@ test.describe.serial("a newcomer", () => {
     await expect(page.getByRole("cell", { name: /^Paid 0\.\d+ tokens$/ })).toBeVisible({ timeout: 180_000 });
     await expect(page.getByRole("definition").nth(1)).toHaveText("5tokens");
 
+    // The command line and the browser each check the other's signature on the list, and add to it.
+    const credibility = page.getByRole("region", { name: "Credibility" });
+    devnet.run(["score", devnet.post("Night buses are to stay"), "0.3", "--key", "newcomer"]);
+    await open(page, "Ferry crews reject night shifts");
+    await press(button(credibility, "Score it"));
+    await press(page.getByRole("slider"), "End");
+    await expectAccessible(page);
+    await press(button(page, "Save score"));
+    await expect(credibility).toContainText("You gave it 100.");
+    expect(devnet.run(["score", devnet.post("Trams are to go"), "0.5", "--key", "newcomer"])).toMatchObject({
+      scores: 3,
+    });
     await page.reload();
-    await press(button(page, "Withdraw stake"));
+    await expect(credibility).toContainText("You gave it 100.");
+
+    await press(button(credibility, "Change score"));
+    await press(button(page, "Withdraw my score"));
     await type(page.getByLabel("Password"), "not the password");
     await page.keyboard.press("Enter");
     await expect(page.getByRole("alert")).toContainText("not this account's password");
     await type(page.getByLabel("Password"), password);
     await page.keyboard.press("Enter");
+    await expect(button(credibility, "Score it")).toBeFocused();
+
+    await goTo(page, "Account");
+    await press(button(page, "Withdraw stake"));
     await expect(page.getByText("5 tokens on the way back")).toBeVisible();
   });
 });

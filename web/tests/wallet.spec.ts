@@ -6,6 +6,8 @@ import { addressText, hashText, itemText, parseAddress, parseItem } from "../src
 import { Problem } from "../src/problem";
 import { keyFromPhrase } from "../src/wallet/keys";
 import * as protocol from "../src/wallet/protocol";
+import { scoresOf } from "../src/scores";
+import { nextList, unsignedList } from "../src/wallet/score_list";
 import { amount, webLink } from "../src/words";
 
 const vectors = JSON.parse(readFileSync("../tests/web/wallet_vectors.json", "utf8")) as typeof Vectors;
@@ -72,4 +74,17 @@ test("amounts are exact, and only web links are links", () => {
   for (const link of ["javascript:alert(1)", " java\tscript://a/%0aalert(1)", "data:text/html,a", "//example.org"]) {
     expect(webLink(link)).toBeUndefined();
   }
+});
+
+test("a score list has the node's digest, and a forged one is never signed again", () => {
+  // tests/credibility/lies_test.cpp pins the same digest.
+  const scores = new Map([3, 1, 2].map((item) => [`0${item}`.padEnd(64, "0"), (item - 1) * 500_000]));
+  const { digest } = unsignedList(protocol.itemId(new Uint8Array(8)), 7n, scores);
+  expect(hashText(digest)).toBe("0a6b7313fd10be579258b30c0cce2de94bd9660e397f8752fb395112557b12c6");
+
+  const held = nextList(key, chainId, undefined, (own) => own.set("ab".repeat(32), 1));
+  const keep = () => undefined;
+  expect(scoresOf(nextList(key, chainId, held, keep))).toEqual(scoresOf(held));
+  expect(() => nextList(key, chainId, { ...held, scores: [2] }, keep)).toThrow("never signed");
+  expect(() => nextList(key, "another-chain", held, keep)).toThrow("never signed");
 });

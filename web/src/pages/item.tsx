@@ -3,6 +3,7 @@ import { itemText } from "../ids";
 import { useQuery } from "../live";
 import { Findings } from "../parts/assessment";
 import { Ballot } from "../parts/ballot";
+import { CredibilitySection } from "../parts/credibility";
 import { Icon } from "../parts/icon";
 import { More } from "../parts/paging";
 import { Answer, useTitle } from "../parts/states";
@@ -99,6 +100,7 @@ function Standing({ item, answer: { story } }: { item: Posting; answer: GetStory
           </a>
         </p>
       </section>
+      <CredibilitySection item={item.id} />
     </aside>
   );
 }

@@ -1,13 +1,17 @@
 // All that a reader can do with a key. Pages load this on demand, since reading needs no cryptography.
 import { Node } from "@proto/api";
+import { Credibility } from "@proto/credibility";
+import { Code } from "@proto/error";
 import { Sponsor } from "@proto/sponsor";
 import { Stage } from "@proto/state";
 import { Role, type RevealStake } from "@proto/transaction";
 import { call } from "../api";
-import { Problem } from "../problem";
+import { hashText } from "../ids";
+import { hasCode, Problem } from "../problem";
 import { tokens } from "../words";
 import { needKey } from "./account";
 import { encodeDocument, itemId, recoverOpening, stakeCommitment, stakeOpening, type Document } from "./protocol";
+import { nextList } from "./score_list";
 import { persist, send } from "./sending";
 
 export { takeTestTokens } from "./sending";
@@ -52,4 +56,22 @@ export async function confirmStake(cycle: bigint): Promise<void> {
 
 export async function unstake(): Promise<void> {
   await send(await needKey(), [{ kind: { case: "unbond", value: { role: Role.STAKER } } }]);
+}
+
+/** Gives an item a score, or withdraws it. Returns how many scores the account now has. */
+export async function score(item: Uint8Array, millionths?: number): Promise<{ scores: number; countsInMs: bigint }> {
+  const key = await needKey();
+  const { chainId } = await call(Node.method.getChain, {});
+  try {
+    const held = await call(Credibility.method.getScores, { annotator: key.address });
+    const list = nextList(key, chainId, held.list, (scores) => {
+      if (millionths === undefined) scores.delete(hashText(item));
+      else scores.set(hashText(item), millionths);
+    });
+    const { countsInMs } = await call(Credibility.method.putScores, { list });
+    return { scores: list.scores.length, countsInMs };
+  } catch (failure) {
+    if (!hasCode(failure, Code.BOND_TOO_LOW)) throw failure;
+    throw new Problem("Scoring needs a locked stake. Place one on your account page; it locks when the round closes.");
+  }
 }

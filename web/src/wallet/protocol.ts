@@ -2,12 +2,13 @@
 import { create, toBinary, type MessageInitShape } from "@bufbuild/protobuf";
 import { schnorr } from "@noble/curves/secp256k1";
 import { sha256 } from "@noble/hashes/sha2";
-import { concatBytes, utf8ToBytes } from "@noble/hashes/utils";
+import { utf8ToBytes } from "@noble/hashes/utils";
 import type { Parameters } from "@proto/genesis";
 import { MessageSchema, RevealStakeSchema, TransactionBodySchema, TransactionSchema } from "@proto/transaction";
 import type { Message, RevealStake, Transaction } from "@proto/transaction";
 import { sameBytes, unitsPerToken } from "../ids";
 import { Problem } from "../problem";
+import { sized, tagged, u64 } from "./hashing";
 import type { Key } from "./keys";
 
 const maxDocumentBytes = 8 * 1024;
@@ -25,21 +26,6 @@ export interface Document {
   title: string;
   url: string;
   summary: string;
-}
-
-function tagged(tag: string, ...parts: Uint8Array[]): Uint8Array {
-  return schnorr.utils.taggedHash(`crosscheck/${tag}`, ...parts);
-}
-
-function u64(value: bigint): Uint8Array {
-  const bytes = new Uint8Array(8);
-  new DataView(bytes.buffer).setBigUint64(0, value, true);
-  return bytes;
-}
-
-function sized(text: string): Uint8Array {
-  const bytes = utf8ToBytes(text);
-  return concatBytes(u64(BigInt(bytes.length)).slice(0, 4), bytes);
 }
 
 function minimumFee({ baseFee, unitFee }: Terms["fees"], messages: Message[]): bigint {
