@@ -11,7 +11,6 @@
 #include "contracts/producers/roster.h"
 #include "core/address.h"
 #include "core/block.h"
-#include "core/files.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -51,7 +50,6 @@ Verdict check_ready_to_produce(const node::Home& home, const Signing& signing) {
   return {};
 }
 
-/// An empty record says that a key has signed nothing, which is certain only of a new one.
 Result<SecretKey> signing_key_to_bond(const node::Home& home) {
   const auto existing = node::read_signing_key(home);
   CROSSCHECK_TRY(existing);
@@ -67,10 +65,6 @@ Result<SecretKey> signing_key_to_bond(const node::Home& home) {
   if (has_record && !std::filesystem::is_empty(record)) {
     return reject(Code::file_error, "{} is missing: restore it, or remove {} to make a new key",
                   home.signing_key_file().string(), record.string());
-  }
-  // The running node takes up the key as soon as it appears, so the record comes first.
-  if (!has_record) {
-    CROSSCHECK_TRY(create_private_file(record, ""));
   }
   SecretKey key = SecretKey::generate();
   CROSSCHECK_TRY(node::write_signing_key(home, key));

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "core/progress_text.h"
 #include "core/text.h"
 
 namespace crosscheck::cli {
@@ -10,13 +11,11 @@ namespace crosscheck::cli {
 ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
 void ProgressBar::show(std::string_view label, uint64_t done, uint64_t total) {
-  constexpr uint64_t width = 30;
   const auto now = std::chrono::steady_clock::now();
   const bool is_new = label != label_;
   if (!is_new && done < total && now < due_) return;
   std::string line(label);
-  if (total > 0)
-    line += fmt::format(" [{:<{}}] {:3}%", std::string(width * done / total, '#'), width, 100 * done / total);
+  if (total > 0) line += ' ' + progress_text(done, total);
   if (line == line_) return;
   if (is_new) end_line();
   label_ = label;

@@ -307,6 +307,11 @@ Result<std::optional<SecretKey>> read_signing_key(const Home& home) {
 }
 
 Verdict write_signing_key(const Home& home, const SecretKey& key) {
+  // An empty record says that a key has signed nothing, which is certain only of a new one. A running node takes up the
+  // key as soon as it appears, so the record comes first.
+  if (!exists(home.signing_key_file()) && !exists(home.signing_record_file())) {
+    CROSSCHECK_TRY(create_private_file(home.signing_record_file(), ""));
+  }
   return write_secret_file(home.signing_key_file(), key.secret());
 }
 

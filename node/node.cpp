@@ -60,10 +60,7 @@ class RunningNode final : public Node, private p2p::TransportListener {
         transport_(std::move(transport)),
         log_(home.consensus_log_file()),
         signing_record_(home.signing_record_file()),
-        signer_(settings.signing_key
-                    ? std::make_unique<consensus::Signer>(*settings.signing_key, settings.genesis.chain_id(),
-                                                          signing_record_, store_->height())
-                    : nullptr),
+        signer_(settings.signing_key ? make_signer(*settings.signing_key, settings.genesis.chain_id()) : nullptr),
         replica_({.store = store_.get(), .network = transport_.get(), .log = &log_, .signer = signer_.get()},
                  settings.genesis, {settings.config.mempool.max_transactions, settings.config.mempool.max_bytes}),
         archivist_(*store_, *transport_, home.snapshots_folder(), settings.config.store),
@@ -165,12 +162,18 @@ class RunningNode final : public Node, private p2p::TransportListener {
     return next_tick_;
   }
 
+  /// An empty store is no sign of a new chain: it may have been lost with the record. A key is made with its record, so
+  /// the signer is never told that it is at genesis, where it would do without one.
+  std::unique_ptr<consensus::Signer> make_signer(const SecretKey& key, const std::string& chain_id) {
+    return std::make_unique<consensus::Signer>(key, chain_id, signing_record_, std::max(store_->height(), Height{1}));
+  }
+
   /// A follower that bonds must sign from its first block as a producer, or a small network would wait for its restart.
   void look_for_signing_key(const std::string& chain_id) {
     const auto key = read_signing_key(home_);
     if (!key && !std::exchange(reported_key_fault_, true)) spdlog::error("{}", key.error().detail);
     if (!key || !*key) return;
-    signer_ = std::make_unique<consensus::Signer>(**key, chain_id, signing_record_, store_->height());
+    signer_ = make_signer(**key, chain_id);
     replica_.sign_with(*signer_);
     spdlog::info("found the signing key {}", (*key)->address().hex());
   }

@@ -89,6 +89,7 @@ Result<std::unique_ptr<Demo>> Demo::start(const DemoPlan& plan, const Crowd& cro
     // Otherwise the true claim would come first, and the false one would merely be refused.
     if (plan.cheats.contains(Cheat::false_claim)) config.services.claim_delay_blocks = parameters->move_blocks();
   };
+  if (plan.adjust_network) plan.adjust_network(network);
   auto devnet = Devnet::start(network, stop);
   CROSSCHECK_TRY(devnet);
   demo->devnet_ = std::move(*devnet);

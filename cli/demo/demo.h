@@ -13,6 +13,8 @@ struct DemoPlan {
   uint32_t nodes = 4;
   v1::Scoring scoring = v1::SCORING_HELD_OUT;
   std::set<Cheat> cheats;
+  /// Called last, just before the devnet starts.
+  std::function<void(DevnetPlan&)> adjust_network;
 };
 
 /// An operator or a cheat.

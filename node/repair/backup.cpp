@@ -65,7 +65,6 @@ Result<Height> restore_backup(const std::filesystem::path& backup, const Home& h
   if (genesis->SerializeAsString() != source->genesis.SerializeAsString()) {
     return reject(Code::not_allowed, "nothing was changed: the backup comes from a different genesis");
   }
-  CROSSCHECK_TRY(check_signer_safe_at(home, *height));
 
   const WorkFolder work(home.store_folder().string() + ".restoring");
   for (const Height snapshot : SnapshotFile::finished_heights(source->snapshots_folder)) {

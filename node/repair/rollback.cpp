@@ -53,7 +53,6 @@ Result<Rollback> roll_back_store(const Home& home, std::optional<Height> target,
     return reject(Code::out_of_range, "nothing was changed: the last block that verifies is {}, below {}",
                   result.height.value, target->value);
   }
-  CROSSCHECK_TRY(check_signer_safe_at(home, result.height));
   salvage_blobs(*source, &replay->store->blobs(), result.lost, progress);
   sync_rebuilt_store(replay->store->database());
   replay->store.reset();

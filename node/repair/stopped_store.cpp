@@ -50,14 +50,4 @@ Verdict check_no_store(const Home& home) {
                 home.store_folder().string());
 }
 
-Verdict check_signer_safe_at(const Home& home, Height height) {
-  // At genesis a signer takes a missing record for a new key's, and would sign old heights again.
-  if (height == Height{0} && std::filesystem::exists(home.signing_key_file()) &&
-      !std::filesystem::exists(home.signing_record_file())) {
-    return reject(Code::not_allowed, "nothing was changed: {} is missing, so at height 0 this node could sign twice",
-                  home.signing_record_file().string());
-  }
-  return {};
-}
-
 }  // namespace crosscheck::node

@@ -24,8 +24,6 @@ struct StoppedStore {
 };
 
 Verdict check_no_store(const Home& home);
-/// That the home's signing key would sign nothing twice if its store went back to `height`.
-Verdict check_signer_safe_at(const Home& home, Height height);
 
 struct Replay {
   /// It holds every block that passed, and has not been synced.

@@ -89,4 +89,14 @@ bool BlockSources::any_trusted_past(Height height) const {
       peers_, [&](const auto& entry) { return !entry.second.timed_out && entry.second.deciding > height; });
 }
 
+std::optional<Height> BlockSources::likely_latest(Height height) const {
+  std::vector<Height> claims;
+  for (const auto& [id, peer] : peers_) {
+    if (peer.deciding > height) claims.push_back({peer.deciding.value - 1});
+  }
+  if (claims.empty()) return std::nullopt;
+  std::ranges::sort(claims);
+  return claims[(claims.size() - 1) / 2];
+}
+
 }  // namespace crosscheck::node

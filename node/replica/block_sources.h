@@ -37,6 +37,8 @@ class BlockSources {
   /// Whether any says that the block is final, held or not.
   bool any_past(Height height) const;
   bool any_trusted_past(Height height) const;
+  /// The median of the latest blocks of those that say so, which a lone liar cannot raise.
+  std::optional<Height> likely_latest(Height height) const;
 
  private:
   struct Peer {

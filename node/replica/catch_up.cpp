@@ -41,23 +41,28 @@ Verdict CatchUp::take(p2p::PeerId peer, v1::FinalBlock& answer, p2p::Time now) {
   const Height height{answer.certificate().height()};
   const auto found = slots_.find(height);
   const bool asked = found != slots_.end() && found->second.peer == peer && !found->second.delay;
-  const size_t size_bytes = answer.ByteSizeLong();
-  if (height == chain_->tip().next_height()) {
-    // The chain waits for it, so it is welcome from a peer that was given up on too.
-    if (found != slots_.end() && found->second.assembly) return {};
-  } else {
-    size_t early_bytes = size_bytes;
-    for (const auto& [place, slot] : slots_) early_bytes += slot.size_bytes;
-    if (!asked || early_bytes > max_early_bytes) return {};
-  }
+  const bool is_next = height == chain_->tip().next_height();
+  // The chain waits for the next block, so that is welcome from a peer that was given up on too.
+  if (is_next ? found != slots_.end() && found->second.assembly : !asked) return {};
 
   const p2p::Time delay = asked ? now - found->second.asked : BlockSources::timeout;
-  Slot slot{.peer = peer, .delay = delay, .size_bytes = size_bytes};
+  Slot slot{.peer = peer, .delay = delay, .size_bytes = answer.ByteSizeLong()};
   slot.certificate.Swap(answer.mutable_certificate());
   CROSSCHECK_TRY(parse_from_peer(answer.block(), slot.uncertified));
+  if (!is_next && !has_room_for(slot)) return {};
   CROSSCHECK_TRY(certify(height, slot));
   slots_.insert_or_assign(height, std::move(slot));
   return {};
+}
+
+// Anyone can make up a block that cannot be certified yet, so those must not crowd out the rest.
+bool CatchUp::has_room_for(const Slot& answered) const {
+  const bool is_certifiable = answered.uncertified.header().producers_hash() == chain_->tip().producers.hash().view();
+  size_t early_bytes = answered.size_bytes;
+  for (const auto& [height, slot] : slots_) {
+    if (slot.assembly.has_value() == is_certifiable) early_bytes += slot.size_bytes;
+  }
+  return early_bytes <= max_early_bytes;
 }
 
 Verdict CatchUp::certify(Height height, Slot& slot) {
@@ -73,16 +78,20 @@ Verdict CatchUp::certify(Height height, Slot& slot) {
   outline.mutable_header()->Swap(block.mutable_header());
   outline.mutable_parent_commit()->Swap(block.mutable_parent_commit());
   std::vector<Intake::Arrival> arrivals;
+  size_t kept_bytes = slot.certificate.ByteSizeLong();
   for (v1::Transaction& wire : *block.mutable_transactions()) {
     if (wire.signature().size() != Signature::size) return reject(Code::malformed, "it sent a malformed signature");
     const Intake::Arrival& arrival = arrivals.emplace_back(std::move(wire));
     outline.mutable_leaves()->append(arrival.id.view()).append(arrival.wire.signature());
+    kept_bytes += arrival.wire.body().size() + Signature::size;
   }
   auto assembly = Assembly::start(outline, *mempool_);
   CROSSCHECK_TRY(assembly);
   std::erase_if(arrivals, [&](const Intake::Arrival& arrival) { return !assembly->lacks(arrival.leaf); });
   slot.assembly = std::move(*assembly);
   slot.producers_hash = producers_hash;
+  // A peer may have padded its answer, to take up the room or to narrow the requests.
+  slot.size_bytes = kept_bytes;
   recent_block_bytes_ = std::max(slot.size_bytes, recent_block_bytes_ - recent_block_bytes_ / 8);
   if (*slot.delay < BlockSources::timeout) sources_.answered(slot.peer, *slot.delay);
   if (!arrivals.empty()) intake_->from_peer(slot.peer, std::move(arrivals), Origin::final_block);
@@ -130,10 +139,13 @@ std::optional<CatchUp::Final> CatchUp::take_complete() {
   return std::nullopt;
 }
 
-void CatchUp::committed(bool fetched) {
+void CatchUp::committed(bool fetched, p2p::Time now) {
+  const consensus::Tip& tip = chain_->tip();
+  progress_.reached(tip.height,
+                    fetched ? sources_.likely_latest(tip.next_height() + tolerated_lag_blocks) : std::nullopt, now);
   fetched_latest_ = fetched;
   behind_since_.reset();
-  slots_.erase(chain_->tip().height);
+  slots_.erase(tip.height);
   if (!chain_->halt()) certify_waiting();
 }
 

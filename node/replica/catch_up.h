@@ -3,6 +3,7 @@
 #include "node/replica/assembly.h"
 #include "node/replica/block_sources.h"
 #include "node/replica/intake.h"
+#include "node/replica/sync_progress.h"
 
 namespace crosscheck::node {
 
@@ -32,7 +33,7 @@ class CatchUp {
   /// The next block, once it is whole. Its certificate has been verified.
   std::optional<Final> take_complete();
   /// The chain has moved on by one block, which came from here or from consensus.
-  void committed(bool fetched);
+  void committed(bool fetched, p2p::Time now);
   /// Sends the requests that are due, and says when to call it again. With `nearly_there`, consensus has a moment to
   /// finish by itself.
   p2p::Time advance(p2p::Time now, bool nearly_there);
@@ -57,6 +58,7 @@ class CatchUp {
   };
   using Slots = std::map<Height, Slot>;
 
+  bool has_room_for(const Slot& answered) const;
   /// Does nothing to a later block that names other producers than the next block's.
   Verdict certify(Height height, Slot& slot);
   void certify_waiting();
@@ -72,6 +74,7 @@ class CatchUp {
   Intake* intake_;
   BlockSources sources_;
   Slots slots_;
+  SyncProgress progress_;
   /// Follows a larger block at once, and smaller ones slowly.
   size_t recent_block_bytes_ = 1;
   std::optional<p2p::Time> behind_since_;

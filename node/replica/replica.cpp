@@ -11,6 +11,8 @@ namespace {
 constexpr uint64_t silent_after_blocks = 8;
 /// A dishonest producer can sign any number of statements that count for nothing, and each takes a while to check.
 constexpr size_t wasted_check_cost_bytes = size_t{64} * 1024;
+/// For each peer, and more than an honest one asks for at once.
+constexpr size_t max_tracked_blocks = 128;
 
 }  // namespace
 
@@ -35,6 +37,7 @@ void Replica::peer_up(p2p::PeerId peer) {
 void Replica::peer_down(p2p::PeerId peer) {
   relay_.peer_down(peer);
   allowances_.erase(peer);
+  unsent_blocks_.erase(peer);
   gossip_.peer_down(peer);
   catch_up_.peer_down(peer);
   driver_->fetcher().peer_down(peer);
@@ -156,13 +159,18 @@ void Replica::serve_outline(p2p::PeerId peer, const v1::OutlineRequest& request)
 void Replica::serve_final_block(p2p::PeerId peer, Height height) {
   if (!has_allowance(peer)) return;
   if (height < environment_.store->first_height()) return send_held_heights(peer);
+  // A peer on a slow link asks again before the answer is through. Copies would queue up ahead of its next block.
+  auto& unsent = unsent_blocks_[peer];
+  std::erase_if(unsent, [](const auto& entry) { return entry.second.expired(); });
+  if (unsent.contains(height)) return;
   auto block = environment_.store->encoded_block(height);
   auto certificate = environment_.store->certificate(height);
   if (!block || !certificate) return;
   v1::PeerMessage message;
   message.mutable_final_block()->set_block(std::move(*block));
   *message.mutable_final_block()->mutable_certificate() = std::move(*certificate);
-  answer(peer, message);
+  const p2p::SharedBytes bytes = answer(peer, message);
+  if (unsent.size() < max_tracked_blocks) unsent.emplace(height, bytes);
 }
 
 void Replica::send_held_heights(p2p::PeerId peer) {
@@ -173,10 +181,11 @@ void Replica::send_held_heights(p2p::PeerId peer) {
 
 bool Replica::has_allowance(p2p::PeerId peer) { return allowances_[peer].remains(environment_.clock->steady()); }
 
-void Replica::answer(p2p::PeerId peer, const v1::PeerMessage& message) {
+p2p::SharedBytes Replica::answer(p2p::PeerId peer, const v1::PeerMessage& message) {
   p2p::SharedBytes bytes = share(message);
   allowances_[peer].spend(bytes->size(), environment_.clock->steady());
-  environment_.network->send(peer, p2p::Channel::blocks, std::move(bytes));
+  environment_.network->send(peer, p2p::Channel::blocks, bytes);
+  return bytes;
 }
 
 const Block* Replica::find_block(ByteView hash) {
@@ -209,7 +218,7 @@ void Replica::commit(Candidate candidate, v1::Certificate certificate, bool fetc
   latest_ = chain_.commit(std::move(candidate), std::move(certificate));
   mempool_.committed(latest_->block, chain_.admission());
   intake_.renew_evidence();
-  catch_up_.committed(fetched);
+  catch_up_.committed(fetched, environment_.clock->steady());
   start_height(consensus::Sightings{});
   spdlog::debug("committed block {}: round {}, {} transactions{}", chain_.tip().height.value,
                 latest_->certificate.round(), latest_->block.transactions.size(), fetched ? ", fetched" : "");

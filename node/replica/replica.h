@@ -42,7 +42,7 @@ class Replica final : private Intake::Listener {
   void serve_final_block(p2p::PeerId peer, Height height);
   void send_held_heights(p2p::PeerId peer);
   bool has_allowance(p2p::PeerId peer);
-  void answer(p2p::PeerId peer, const v1::PeerMessage& message);
+  p2p::SharedBytes answer(p2p::PeerId peer, const v1::PeerMessage& message);
   const Block* find_block(ByteView hash);
 
   bool commit_if_final();
@@ -63,6 +63,8 @@ class Replica final : private Intake::Listener {
   consensus::WriteAheadLog log_;
   std::unique_ptr<HeightDriver> driver_;
   std::map<p2p::PeerId, p2p::Allowance> allowances_;
+  /// The network lets go of an answer once it is sent.
+  std::map<p2p::PeerId, std::map<Height, p2p::SharedBytes::weak_type>> unsent_blocks_;
 
   /// Peers that trail by a moment still ask for parts of it.
   SharedCommit latest_;

@@ -10,7 +10,9 @@ constexpr size_t slice_transactions = 64;
 
 SignatureThreads::SignatureThreads(std::string chain_id, unsigned threads, EventLoop& loop)
     : chain_id_(std::move(chain_id)), loop_(&loop) {
-  while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  while (threads_.size() < threads)
+    threads_.emplace_back([this](const std::stop_token& stop) { work(stop, Origin::client, queued_); });
+  threads_.emplace_back([this](const std::stop_token& stop) { work(stop, Origin::final_block, final_block_queued_); });
 }
 
 void SignatureThreads::check(std::vector<v1::Transaction> transactions, Origin origin, Done done) {
@@ -22,6 +24,7 @@ void SignatureThreads::check(std::vector<v1::Transaction> transactions, Origin o
     const std::scoped_lock lock(mutex_);
     for (size_t first = 0; first < count; first += slice_transactions) slices_.emplace(origin, Slice{job, first});
   }
+  if (origin == Origin::final_block) final_block_queued_.notify_one();
   if (count > slice_transactions) {
     queued_.notify_all();
   } else {
@@ -29,11 +32,11 @@ void SignatureThreads::check(std::vector<v1::Transaction> transactions, Origin o
   }
 }
 
-void SignatureThreads::work(const std::stop_token& stop) {
+void SignatureThreads::work(const std::stop_token& stop, Origin least_urgent, std::condition_variable_any& queued) {
   name_this_thread("signatures");
   for (;;) {
     std::unique_lock lock(mutex_);
-    queued_.wait(lock, stop, [this] { return !slices_.empty(); });
+    queued.wait(lock, stop, [&] { return !slices_.empty() && slices_.begin()->first <= least_urgent; });
     if (stop.stop_requested()) return;
     const Slice slice = std::move(slices_.extract(slices_.begin()).mapped());
     lock.unlock();

@@ -11,7 +11,8 @@ namespace crosscheck::node {
 /// a block's bodies never wait long behind a client's.
 class SignatureThreads final : public SignaturePool {
  public:
-  /// Results go to `loop`, which outlives this.
+  /// Results go to `loop`, which outlives this. One more thread checks only final blocks, since a replica that catches
+  /// up mostly waits for them.
   SignatureThreads(std::string chain_id, unsigned threads, EventLoop& loop);
 
   void check(std::vector<v1::Transaction> transactions, Origin origin, Done done) override;
@@ -29,13 +30,14 @@ class SignatureThreads final : public SignaturePool {
     size_t first = 0;
   };
 
-  void work(const std::stop_token& stop);
+  void work(const std::stop_token& stop, Origin least_urgent, std::condition_variable_any& queued);
   void report(const std::shared_ptr<Job>& job);
 
   std::string chain_id_;
   EventLoop* loop_;
   std::mutex mutex_;
   std::condition_variable_any queued_;
+  std::condition_variable_any final_block_queued_;
   /// Equal keys keep their order of arrival.
   std::multimap<Origin, Slice> slices_;
   std::vector<std::jthread> threads_;

@@ -15,6 +15,9 @@ constexpr p2p::Time inquiry_interval{1000};
 constexpr p2p::Time gathering_time{300};
 /// Near the end, an idle peer is also asked for what another has owed this long.
 constexpr p2p::Time straggler_time{1000};
+/// In each answer_timeout. It halves for a peer each time that it is missed, since the slow link may be this node's.
+constexpr size_t least_gain_bytes = size_t{4} << 20U;
+constexpr unsigned max_slow_turns = 22;
 
 void send_request(p2p::Network& network, p2p::PeerId peer, const v1::SnapshotMessage& message) {
   network.send(peer, p2p::Channel::snapshot, std::make_shared<const Bytes>(message.SerializeAsString()));
@@ -136,6 +139,7 @@ Verdict SnapshotFetch::take_piece(Peer& peer, const v1::SnapshotPiece& piece, p2
     CROSSCHECK_TRY(manifest_->check_piece(number, piece.content()));
     file_->append(number, piece.content());
     missing_.erase(number);
+    gained_bytes_ += piece.content().size();
   }
   peer.owed.erase(number);
   peer.window = std::min(peer.window + 1, max_owed_pieces);
@@ -194,12 +198,29 @@ void SnapshotFetch::advance(p2p::Time now) {
     message.mutable_offers_request();
     send_request(*network_, id, message);
   }
-  const auto serves = [this](const Peer& peer) { return chosen_ && peer.offers.contains(*chosen_); };
-  if (std::ranges::none_of(peers_ | std::views::values, serves)) choose(now);
+  if (now >= next_pace_check_) check_pace(now);
+  if (std::ranges::none_of(peers_ | std::views::values, [this](const Peer& peer) { return serves(peer); })) choose(now);
   for (auto& [id, peer] : peers_) {
     if (serves(peer)) request(id, peer, now);
   }
   give_up_if_stuck(now);
+}
+
+void SnapshotFetch::check_pace(p2p::Time now) {
+  next_pace_check_ = now + answer_timeout;
+  const size_t gained_bytes = std::exchange(gained_bytes_, 0);
+  bool is_slow = true;
+  bool has_rival = false;
+  for (const auto& [id, peer] : peers_) {
+    if (serves(peer) && gained_bytes >= least_gain_bytes >> peer.slow_turns) is_slow = false;
+    if (!serves(peer) && !peer.offers.empty()) has_rival = true;
+  }
+  if (!is_slow || !has_rival) return;
+  for (auto& [id, peer] : peers_) {
+    if (!serves(peer)) continue;
+    peer.slow_turns = std::min(peer.slow_turns + 1, max_slow_turns);
+    set_aside(peer, now);
+  }
 }
 
 void SnapshotFetch::choose(p2p::Time now) {
@@ -218,6 +239,8 @@ void SnapshotFetch::choose(p2p::Time now) {
   }
   if (!chosen_) return;
   has_chosen_before_ = true;
+  next_pace_check_ = now + answer_timeout;
+  gained_bytes_ = 0;
   want_ancestors_or_manifest();
 }
 
@@ -266,7 +289,10 @@ std::optional<uint32_t> SnapshotFetch::next_for(const Peer& peer, p2p::Time now)
 
 void SnapshotFetch::set_aside(Peer& peer, p2p::Time now) {
   release(peer);
-  peer = {.turn = ++turns_, .has_answered = true, .next_inquiry = now + 2 * inquiry_interval};
+  peer = {.turn = ++turns_,
+          .has_answered = true,
+          .next_inquiry = now + 2 * inquiry_interval,
+          .slow_turns = peer.slow_turns};
 }
 
 void SnapshotFetch::release(Peer& peer) {

@@ -17,8 +17,8 @@ struct TrustedHeader {
 /// Downloads the latest snapshot below a trusted header, from all the peers that offer it. It follows parent hashes
 /// down from that header to the snapshot's, and checks each piece as it arrives, so a false one names its sender.
 ///
-/// Pieces go into one file, from which a later run goes on. If every peer of the chosen snapshot is lost or stalls, the
-/// peers take turns to have their own best offer tried, and a newcomer goes last.
+/// Pieces go into one file, from which a later run goes on. If every peer of the chosen snapshot is lost, stalls or
+/// trickles, the peers take turns to have their own best offer tried, and a newcomer goes last.
 class SnapshotFetch {
  public:
   /// For a peer that owes pieces and sends none.
@@ -57,6 +57,8 @@ class SnapshotFetch {
     std::map<uint32_t, p2p::Time> owed;
     p2p::Time last_heard{0};
     size_t window = 1;
+    /// How often a snapshot that it served was given up as too slow.
+    unsigned slow_turns = 0;
   };
 
   Verdict take_offers(Peer& peer, const v1::SnapshotOffers& offers, p2p::Time now);
@@ -65,6 +67,9 @@ class SnapshotFetch {
   Verdict take_manifest(ByteView piece);
   void finish_if_whole();
 
+  bool serves(const Peer& peer) const { return chosen_ && peer.offers.contains(*chosen_); }
+  /// Gives up a snapshot that comes too slowly, if some peer has another.
+  void check_pace(p2p::Time now);
   void choose(p2p::Time now);
   void want_ancestors_or_manifest();
   void request(p2p::PeerId id, Peer& peer, p2p::Time now);
@@ -96,6 +101,9 @@ class SnapshotFetch {
   std::set<uint32_t> missing_;
   std::deque<uint32_t> unasked_;
 
+  p2p::Time next_pace_check_{0};
+  /// What was new and true since the last check.
+  size_t gained_bytes_ = 0;
   p2p::Time last_progress_;
   /// The likeliest reason, should it give up.
   std::string obstacle_;

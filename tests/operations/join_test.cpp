@@ -145,6 +145,17 @@ TEST_F(Joining, FromAPrunedPeerNeedsASnapshotAndSurvivesAKill) {
   expect_to_follow(running);
 }
 
+TEST_F(Joining, WithAKeyButNoRecordSignsNothingEvenFromGenesis) {
+  start(0);
+  newcomer.json(join_words({"--peer", peer}));
+  const node::Home home{newcomer.home};
+  std::filesystem::copy_file(old_home.signing_key_file(), home.signing_key_file());
+  Invocation running(newcomer.at_home({"node", "--json"}));
+  expect_to_follow(running);
+  EXPECT_TRUE(eventually([&] { return running.errors().contains("signing.record is missing"); })) << running.errors();
+  EXPECT_FALSE(exists(home.signing_record_file()));
+}
+
 TEST_F(Joining, RefusesBadOptionsBeforeItMakesAHome) {
   start(0);
   EXPECT_THAT(newcomer.failure({"join"}), HasSubstr("--genesis"));

@@ -199,8 +199,6 @@ TEST(Repair, RefusesARunningNodeAnotherGenesisAndAHomeWithNoStore) {
     EXPECT_THAT(refusal(roll_back_store(node.home, Height{1}, quietly)), HasSubstr("another node may be running"));
   }
   EXPECT_THAT(refusal(roll_back_store(node.home, Height{3}, quietly)), HasSubstr("ends at height 2"));
-  ASSERT_TRUE(write_signing_key(node.home, producer_key(0)));
-  EXPECT_THAT(refusal(roll_back_store(node.home, Height{0}, quietly)), HasSubstr("could sign twice"));
   ASSERT_TRUE(write_genesis(node.home, test_genesis(2)));
   EXPECT_THAT(refusal(roll_back_store(node.home, std::nullopt, quietly)), HasSubstr("another genesis"));
   EXPECT_THAT(refusal(verify_store({node.folder / "absent"}, node.folder.path(), quietly)), HasSubstr("no store"));

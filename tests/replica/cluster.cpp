@@ -32,7 +32,9 @@ void Cluster::Member::send(p2p::PeerId peer, p2p::Channel channel, p2p::SharedBy
   if (!to) return;
   if (cluster.filter) {
     if (!cluster.filter(number_, *to, parsed)) return;
-    message = std::make_shared<const Bytes>(parsed.SerializeAsString());
+    if (Bytes filtered = parsed.SerializeAsString(); filtered != *message) {
+      message = std::make_shared<const Bytes>(std::move(filtered));
+    }
   }
   cluster.mesh.send(number_, peer, channel, std::move(message));
 }

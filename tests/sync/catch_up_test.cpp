@@ -1,4 +1,6 @@
 #include <gmock/gmock.h>
+#include <spdlog/sinks/ostream_sink.h>
+#include <spdlog/spdlog.h>
 
 #include "tests/replica/cluster.h"
 
@@ -94,6 +96,62 @@ TEST_F(CatchingUp, ChecksNoTransactionOfABlockThatNoQuorumSigned) {
   ASSERT_TRUE(catches_up(2s));
   EXPECT_EQ(cluster[newcomer].transactions_checked, payments);
   EXPECT_THAT(cluster.disconnections, ::testing::SizeIs(3));
+}
+
+TEST_F(CatchingUp, KeepsRoomForTrueBlocksWhenLiarsSendHugeOnes) {
+  // The chain waits for block 1, and the next two answers, which cannot be judged yet, are almost 64 MiB together.
+  cluster.filter = [&](size_t /*from*/, size_t /*to*/, v1::PeerMessage& message) {
+    const uint64_t height = message.final_block().certificate().height();
+    if (height != 2 && height != 3) return height != 1;
+    v1::Block junk;
+    junk.add_transactions()->mutable_body()->resize(p2p::max_message_bytes(p2p::Channel::blocks) - 4096);
+    message.mutable_final_block()->set_block(junk.SerializeAsString());
+    return true;
+  };
+  cluster.start(newcomer);
+  cluster.run_for(1s);
+  EXPECT_GE(cluster[newcomer].transactions_checked, payments - 3);
+  cluster.filter = {};
+  EXPECT_TRUE(catches_up(5s));
+}
+
+TEST_F(CatchingUp, IsSentNoSecondCopyOfABlockThatIsStillOnItsWay) {
+  size_t copies = 0;
+  cluster.filter = [&](size_t /*from*/, size_t /*to*/, v1::PeerMessage& message) {
+    copies += message.final_block().certificate().height() == 1 ? 1 : 0;
+    return true;
+  };
+  v1::PeerMessage request;
+  request.mutable_final_block_request()->set_height(1);
+  const auto ask = [&] {
+    cluster[0].replica->receive(cluster.mesh.link_between(0, 1).value(), request.SerializeAsString());
+  };
+  ask();
+  ask();
+  EXPECT_EQ(copies, 1);
+  cluster.run_for(20ms);
+  ask();
+  EXPECT_EQ(copies, 2);
+}
+
+TEST_F(CatchingUp, LogsItsProgressTowardsAHeightThatNoLoneLiarSets) {
+  std::ostringstream log;
+  const auto usual = spdlog::default_logger();
+  const auto logger = std::make_shared<spdlog::logger>("test", std::make_shared<spdlog::sinks::ostream_sink_st>(log));
+  logger->set_pattern("%v");
+  spdlog::set_default_logger(logger);
+  const p2p::Time held_until = cluster.now() + 3s;
+  cluster.filter = [&](size_t from, size_t to, v1::PeerMessage& message) {
+    if (from == 1 && to == newcomer && message.has_update()) message.mutable_update()->set_height(1'000'000);
+    return message.final_block().certificate().height() != 30 || cluster.now() > held_until;
+  };
+  cluster.start(newcomer);
+  EXPECT_TRUE(catches_up(10s));
+  cluster.run_for(5s);
+  spdlog::set_default_logger(usual);
+  EXPECT_THAT(log.str(),
+              ::testing::ContainsRegex(R"(syncing \[#+ +\]  [0-9]+%: block 30 of [0-9]{2,3}, about [0-9]+ s left)"));
+  EXPECT_THAT(log.str(), ::testing::HasSubstr("#] 100%: block "));
 }
 
 TEST_F(CatchingUp, LosesLittleTimeToPeersThatWinTrustAndThenFallSilent) {

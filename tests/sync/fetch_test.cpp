@@ -98,6 +98,20 @@ class Fetching : public ::testing::Test, private p2p::sim::Mesh::Listener {
     cut_snapshot(source, [&](uint32_t number, ByteView piece) { file->append(number, piece); }).value();
   }
 
+  /// The servers that are slow send one piece in each `interval`.
+  void trickle(p2p::Time interval, const std::function<bool(size_t server)>& is_slow) {
+    filter = [this, interval, is_slow, due = std::map<size_t, p2p::Time>()](size_t server,
+                                                                            v1::SnapshotMessage& message) mutable {
+      if (!is_slow(server) || message.piece().number() == manifest_piece) return true;
+      due[server] = std::max(due[server], timeline.now()) + interval;
+      timeline.after(due[server] - timeline.now(), [this, server, bytes = message.SerializeAsString()] {
+        mesh.send(server, mesh.link_between(fetcher, server).value(), p2p::Channel::snapshot,
+                  std::make_shared<const Bytes>(bytes));
+      });
+      return false;
+    };
+  }
+
   GrowingHome old;
   testing::ScratchFolder scratch;
   std::filesystem::path download = scratch / "download";
@@ -170,6 +184,25 @@ TEST_F(Fetching, GivesUpASnapshotThatItsOnlyPeerWithholds) {
   filter = [](size_t server, v1::SnapshotMessage& message) { return server != 1 || message.piece().number() < 5; };
   start();
   expect_snapshot_of(30);
+}
+
+TEST_F(Fetching, GivesUpASnapshotThatItsOnlyPeerTrickles) {
+  forge_for(1, [](SnapshotSource&) {});
+  trickle(SnapshotFetch::answer_timeout - 1s, [](size_t server) { return server == 1; });
+  start();
+  expect_snapshot_of(30);
+  EXPECT_LT(timeline.now(), 2 * SnapshotFetch::answer_timeout);
+  EXPECT_THAT(blamed, IsEmpty());
+}
+
+TEST_F(Fetching, EndsOnASlowLinkThoughPeersOfferDifferentSnapshots) {
+  forge_for(1, [](SnapshotSource&) {});
+  std::filesystem::remove(folder_of(1) / "30.snapshot");
+  std::filesystem::remove(folder_of(3) / "30.snapshot");
+  trickle(1s, [](size_t /*server*/) { return true; });
+  start();
+  EXPECT_EQ(complaint(finish()), "it succeeded");
+  EXPECT_GT(timeline.now(), SnapshotFetch::answer_timeout);
 }
 
 TEST_F(Fetching, GoesOnAfterAKillThatToreAndDamagedItsFile) {
