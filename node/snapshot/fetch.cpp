@@ -303,7 +303,9 @@ void SnapshotFetch::give_up_if_stuck(p2p::Time now) {
   const bool hopeless = hashes_.size() == 1 && !chosen_ && !obstacle_.empty() &&
                         std::ranges::all_of(peers_ | std::views::values,
                                             [](const Peer& peer) { return peer.has_answered && peer.offers.empty(); });
-  if (now < last_progress_ + (hopeless ? patience_when_hopeless : patience)) return;
+  // Each may waste a turn before an honest one has its own.
+  const auto offering = std::ranges::count_if(peers_, [](const auto& entry) { return !entry.second.offers.empty(); });
+  if (now < last_progress_ + (hopeless ? patience_when_hopeless : patience + offering * answer_timeout)) return;
   const std::string_view cause = peers_.empty() && (obstacle_.empty() || hashes_.size() > 1)
                                      ? "no peer could be reached; check their addresses, and run this again"
                                  : obstacle_.empty() ? "no peer answered; run this again"

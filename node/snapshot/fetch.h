@@ -23,7 +23,8 @@ class SnapshotFetch {
  public:
   /// For a peer that owes pieces and sends none.
   static constexpr p2p::Time answer_timeout{15'000};
-  /// It gives up after this long with nothing new, or after the shorter time if peers have answered and none can help.
+  /// It gives up after this long with nothing new, and a timeout more for each peer with an offer; or after the shorter
+  /// time if peers have answered and none can help.
   static constexpr p2p::Time patience{60'000};
   static constexpr p2p::Time patience_when_hopeless{5000};
 

@@ -195,6 +195,26 @@ TEST_F(Fetching, GivesUpASnapshotThatItsOnlyPeerTrickles) {
   EXPECT_THAT(blamed, IsEmpty());
 }
 
+TEST_F(Fetching, OutwaitsManyPeersThatOfferWhatTheyNeverSend) {
+  filter = [made_up = 0](size_t server, v1::SnapshotMessage& message) mutable {
+    if (server != 1) return true;
+    if (!message.has_offers()) return false;
+    v1::SnapshotOffer& offer = *message.mutable_offers()->mutable_offers(0);
+    offer.set_height(54);
+    offer.set_manifest_hash(sha256(std::to_string(++made_up)).str());
+    message.mutable_offers()->mutable_offers()->RemoveLast();
+    return true;
+  };
+  start();
+  mesh.isolate(2);
+  mesh.isolate(3);
+  for (int liar = 0; liar < 6; ++liar) mesh.link(fetcher, 1);
+  run_until([&] { return timeline.now() > 1s; });
+  mesh.link(fetcher, 2);
+  expect_snapshot_of(50);
+  EXPECT_GT(timeline.now(), SnapshotFetch::patience);
+}
+
 TEST_F(Fetching, EndsOnASlowLinkThoughPeersOfferDifferentSnapshots) {
   forge_for(1, [](SnapshotSource&) {});
   std::filesystem::remove(folder_of(1) / "30.snapshot");
