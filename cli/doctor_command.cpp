@@ -200,9 +200,10 @@ void add_doctor_command(Command program) {
                               "crosscheck doctor --home mynode"});
   auto& options = with_options<HomeOptions>(command);
   command.run([&options]() -> Result<Report> {
-    if (!std::filesystem::is_directory(options.home.root)) {
-      return reject(Code::not_found, "there is no folder {}: name a node's home with --home",
-                    options.home.root.string());
+    if (access((options.home.root / ".").c_str(), R_OK) != 0) {
+      const std::string cause = std::system_category().message(errno);
+      return reject(Code::file_error, "cannot look into {}: {}; run this as the node's user, and name its --home",
+                    options.home.root.string(), cause);
     }
     return Examination(options.home).run();
   });

@@ -7,6 +7,7 @@
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/checkpoint.h>
+#include <rocksdb/version.h>
 #include <rocksdb/write_batch.h>
 #include <spdlog/spdlog.h>
 
@@ -223,7 +224,12 @@ void Database::expunge(Table table, ByteView first_key, ByteView last_key) {
   throw_unless_ok(rocks_->CompactRange(options, family(table), &first, &last), "compact", folder_);
   // This pair removes the old files now, and not some time later.
   throw_unless_ok(rocks_->DisableFileDeletions(), "compact", folder_);
+#if ROCKSDB_MAJOR >= 9
+  throw_unless_ok(rocks_->EnableFileDeletions(), "compact", folder_);
+#else
+  // Here the default would also undo a running backup's hold on the files.
   throw_unless_ok(rocks_->EnableFileDeletions(false), "compact", folder_);
+#endif
 }
 
 void Database::copy_to(const std::filesystem::path& folder) {
