@@ -34,7 +34,8 @@ Result<Report> find_file_scores(const FindScoresOptions& options) {
   for (size_t item = 0; item < scores->items.size(); ++item) {
     const std::string& id = scores->items[item];
     items.push_back({{"item", id}, {"score", found.results[item]}, {"scorers", found.counted[item]}});
-    rows.push_back({id, fmt::format("{:.3f}", found.results[item]), std::to_string(found.counted[item])});
+    const std::string shown = found.counted[item] == 0 ? "unscored" : fmt::format("{:.3f}", found.results[item]);
+    rows.push_back({id, shown, std::to_string(found.counted[item])});
   }
   return Report{{{"method", options.method}, {"iterations", found.iterations}, {"items", std::move(items)}},
                 table(rows)};

@@ -48,7 +48,8 @@ void Auditor::hear(const Contact& from, const v1::ScoreDisclosure& disclosure) {
 bool Auditor::accepts(const v1::ScoreWorkings& workings) {
   if (digest_of(workings.standing()) != subject_->line.content) return false;
   const Finding finding = check_workings(workings, *post_->notary);
-  if (finding == Finding::lie) *post_->lies.emplace_back().mutable_workings() = workings;
+  // The sample is no part of the proof, and a long one would get it refused.
+  if (finding == Finding::lie) (*post_->lies.emplace_back().mutable_workings() = workings).clear_sample();
   if (finding != Finding::sound) return false;
 
   const uint32_t sample = inquiry_.sample();

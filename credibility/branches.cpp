@@ -20,7 +20,7 @@ void Branches::hear(const Contact& from, const v1::ScoreDelivery& delivery) {
     return;
   }
   if (!is_known) {
-    if (node.prefix.depth >= now_.closed_depth || now_.offers == max_offers) return;
+    if (node.prefix.depth >= now_.closed_depth || now_.entries >= max_entries) return;
     if (branch == nullptr && !post_->is_among(post_->epoch->hosts.hosts_of(node))) return;
     if (branch != nullptr && branch->offers.size() == stand_ins * 4 * max_node_entries) return;
     auto offer = check(from, delivery, node);
@@ -29,9 +29,9 @@ void Branches::hear(const Contact& from, const v1::ScoreDelivery& delivery) {
       now_.by_place.emplace(node, now_.branches.size());
       branch = &now_.branches.emplace_back(node);
     }
+    now_.entries += 1 + offer->parts.size();
     branch->offers.push_back(std::move(*offer));
     branch->senders.emplace_back(from, sender->prefix);
-    ++now_.offers;
   }
   if (delivery.wants_receipt()) post_->outbox.add(from, v1::ScoreBatch::kReceiptsFieldNumber, delivery.sender());
 }
@@ -45,9 +45,6 @@ std::optional<Branches::Offer> Branches::check(const Contact& from, const v1::Sc
   } else {
     *proof.mutable_contribution() = delivery.contribution();
   }
-  // Fields that nobody signs must not swell a backing that this host does sign.
-  proof.DiscardUnknownFields();
-  if (is_network_pass(post_->pass) && proof.has_contribution()) proof.mutable_contribution()->clear_proof();
   const Epoch& epoch = *post_->epoch;
   const HostCard* signer = epoch.hosts.find(offer.entry.signer());
   if (signer == nullptr || signer->contact != from) return std::nullopt;

@@ -8,8 +8,8 @@ namespace crosscheck::credibility {
 /// holds a node and its ancestor makes no cycle.
 class Branches {
  public:
-  /// Past this many offers in a pass, a host takes no more.
-  static constexpr size_t max_offers = 500'000;
+  /// Past this many entries in a pass, with those inside reports, a host takes no more.
+  static constexpr size_t max_entries = 500'000;
 
   Branches(Post& post, Uplinks& uplinks) : post_(&post), uplinks_(&uplinks) {}
 
@@ -46,7 +46,7 @@ class Branches {
     uint32_t number = 0;
     std::deque<Branch> branches;
     boost::unordered_flat_map<Place, size_t> by_place;
-    size_t offers = 0;
+    size_t entries = 0;
     uint32_t closed_depth = max_depth + 1;
   };
 

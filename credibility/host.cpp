@@ -82,7 +82,9 @@ void Host::hear(const Contact& from, v1::ScoreBatch batch) {
   }
   if (!post_.epoch) return;
   for (const v1::ScoreAnswer& given : batch.answers()) look_ups_.hear_answer(from, given);
-  for (const v1::ScoreList& list : batch.lists()) lists_.hear_list(from, list);
+  for (const v1::ScoreList& list : batch.lists()) {
+    if (may_answer()) lists_.hear_list(from, list);
+  }
   for (const v1::ScoreListHead& head : batch.list_receipts()) lists_.hear_receipt(from, head);
   for (v1::ScoreDelivery& delivery : *batch.mutable_deliveries()) {
     if (may_answer()) hear_delivery(from, std::move(delivery));

@@ -20,7 +20,7 @@ Result<ListKeeper::Kept*> ListKeeper::keep(const v1::ScoreList& list) {
     CROSSCHECK_TRY(check_replaces(head, old->head()));
     if (old->head().sequence() == head.sequence()) return nullptr;
   }
-  if (bytes_ + list.items().size() > max_bytes) {
+  if (bytes_ - (old ? old->items().size() : 0) + list.items().size() > shelf_.room_bytes) {
     return reject(Code::busy, "this node has no room for more score lists; try another");
   }
   v1::ScoreList plain = list;
@@ -67,6 +67,14 @@ void ListKeeper::plan(const Address& annotator, Kept& kept) {
 }
 
 void ListKeeper::begin_epoch() {
+  std::erase_if(lists_, [&](const auto& each) {
+    const auto& [annotator, kept] = each;
+    if (bytes_ <= shelf_.room_bytes / 2 || shelf_.admits(annotator)) return false;
+    shelf_.erase(annotator);
+    owing_.erase(annotator);
+    bytes_ -= kept.list->items().size();
+    return true;
+  });
   for (auto& [annotator, kept] : lists_) {
     if (post_->epoch->stake_of(annotator) > 0) plan(annotator, kept);
   }
@@ -85,6 +93,10 @@ void ListKeeper::hear_list(const Contact& from, const v1::ScoreList& list) {
   if (!annotator || !shelf_.admits(*annotator)) return;
   const auto kept = keep(list);
   if (!kept && kept.error().code != Code::too_late) return;
+  // Nobody else may know that the sender missed a list, and it would go on counting the old one.
+  if (const SharedList held = find(*annotator); held->head().sequence() > list.head().sequence()) {
+    post_->outbox.add(from, v1::ScoreBatch::kListsFieldNumber, *held);
+  }
   // A sender that is no holder may go away or tell only some, so then each holder tells the rest in the next epoch.
   if (kept && *kept != nullptr) {
     std::vector<Contact> holders = other_holders(*annotator);

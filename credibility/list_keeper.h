@@ -13,14 +13,14 @@ struct ListShelf {
   std::function<bool(const Address&)> admits = [](const Address&) { return true; };
   /// Called before anyone is told that the list is here.
   std::function<void(const v1::ScoreList&)> store = [](const v1::ScoreList&) {};
+  std::function<void(const Address&)> erase = [](const Address&) {};
+  size_t room_bytes = size_t{256} << 20U;
 };
 
 /// The score lists on this node. Each goes to every host that becomes one of its holders, until that host says that it
 /// has it, so a network whose hosts stay the same sends no list twice.
 class ListKeeper {
  public:
-  static constexpr size_t max_bytes = size_t{256} << 20U;
-
   ListKeeper(Post& post, ListShelf shelf) : post_(&post), shelf_(std::move(shelf)) {}
 
   /// A list from its annotator, whose stake the caller has checked. Sending the same one again is no fault.
@@ -30,6 +30,7 @@ class ListKeeper {
   SharedList find(const Address& annotator) const;
   std::vector<SharedList> all() const;
 
+  /// Once the shelf is half full, this drops the lists of accounts that have no stake.
   void begin_epoch();
   void hand_over();
   void hear_list(const Contact& from, const v1::ScoreList& list);

@@ -16,15 +16,21 @@ void LookUps::find_credibility(const ItemId& item, p2p::Time deadline, OnCredibi
   const auto choose = [this, item, epoch = finished_, done = std::move(done)](const Result<Answers>& answers) {
     if (!answers) return done(std::unexpected(answers.error()));
     Credibility best{epoch->number};
+    bool is_claimed = false;
     for (const auto& answer : *answers) {
       if (!answer || !answer->has_report()) continue;
       const v1::ScoreReport& report = answer->report();
       const v1::ScorePlace& place = report.summary().place();
       if (place.tree() != item.view() || place.depth() > 0 || place.pass() + 1 != passes) continue;
       const auto root = line_of(report.summary(), *post_->notary);
+      is_claimed = is_claimed || root;
       if (!root || root->count <= best.scorers || !post_->open(report, *epoch)) continue;
       best.scorers = root->count;
       best.value = to_fraction(result_of(root->sums, root->count));
+    }
+    // A node whose roll differs from the others' cannot check their reports, which is not to say that there are none.
+    if (is_claimed && best.scorers == 0) {
+      return done(reject(Code::unavailable, "the peers' result for that item does not check out; try again later"));
     }
     done(best);
   };
@@ -37,6 +43,11 @@ void LookUps::find_list(const Address& annotator, p2p::Time deadline, OnList don
   query.set_annotator(annotator.str());
   const auto choose = [this, annotator, done = std::move(done)](const Result<Answers>& answers) {
     if (!answers) return done(std::unexpected(answers.error()));
+    // The caller will build on the answer, and a few holders may all have missed the latest list.
+    if (2 * std::ranges::count_if(*answers, [](const auto& each) { return each.has_value(); }) <=
+        std::ssize(*answers)) {
+      return done(reject(Code::unavailable, "too few of the peers that hold those scores answered; try again later"));
+    }
     SharedList best = lists_->find(annotator);
     for (const auto& answer : *answers) {
       if (!answer || answer->list().head().annotator() != annotator.view()) continue;

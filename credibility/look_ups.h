@@ -30,6 +30,7 @@ class LookUps {
   /// The answer comes when all who were asked have replied, or at the deadline. It is the sound one that counts most
   /// scores, so one signed score refutes a root that calls the item unscored.
   void find_credibility(const ItemId& item, p2p::Time deadline, OnCredibility done);
+  /// The latest that any holder has, if over half of them reply.
   void find_list(const Address& annotator, p2p::Time deadline, OnList done);
   void expire(p2p::Time now);
 

@@ -86,6 +86,7 @@ std::optional<Line> line_of(const v1::ScoreSummary& summary, Notary& notary) {
 }
 
 std::optional<Line> line_of(const v1::ScoreEntry& proof, const v1::ScorePlace& node, Notary& notary) {
+  if (proof.ByteSizeLong() > max_entry_bytes) return std::nullopt;
   if (proof.has_summary() && !is_same_pass(proof.summary().place(), node)) return std::nullopt;
   const auto line =
       proof.has_summary() ? line_of(proof.summary(), notary) : contributed_line(proof.contribution(), node, notary);
@@ -130,8 +131,6 @@ v1::ScoreReport sign_report(const v1::ScorePlace& node, std::span<const Entry> e
 }
 
 OpenedReport open_report(const v1::ScoreReport& report, Notary& notary) {
-  // Far above any true backing, and small enough that parsing a false one is cheap.
-  constexpr size_t max_backing_bytes = max_node_entries * 2048;
   const v1::ScoreSummary& summary = report.summary();
   const auto claimed = signed_line(summary, notary);
   if (!claimed || report.backing().size() > max_backing_bytes ||

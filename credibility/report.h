@@ -8,7 +8,10 @@
 namespace crosscheck::credibility {
 
 inline constexpr size_t max_node_entries = 256;
-/// With the limit above, it keeps every sum within 63 bits.
+/// Above any true entry. Without it, padding in a report that is taken apart would swell its parent's past the limit.
+inline constexpr size_t max_entry_bytes = 1000;
+inline constexpr size_t max_backing_bytes = max_node_entries * (max_entry_bytes + 3);
+/// With max_node_entries, it keeps every sum within 63 bits.
 inline constexpr uint32_t max_annotators = 250'000;
 
 /// An entry without its signatures. A node's lines, end to end, are its outline.

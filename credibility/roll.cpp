@@ -23,20 +23,24 @@ void Roll::begin(uint64_t epoch, std::function<bool(const Address&)> may_host) {
   epoch_ = epoch;
   may_host_ = std::move(may_host);
   present_.clear();
+  for (const auto& [account, presence] : std::exchange(early_, {})) hear(presence);
 }
 
 bool Roll::hear(const v1::ScorePresence& presence) {
   const auto account = Address::parse(presence.account());
-  if (!may_host_ || presence.epoch() != epoch_ || !account || presence.node_id().size() != Contact::size) return false;
+  const bool is_early = presence.epoch() == epoch_ + 1;
+  if (presence.epoch() != epoch_ && !is_early) return false;
+  if (!may_host_ || !account || presence.node_id().size() != Contact::size) return false;
+  auto& offers = is_early ? early_ : present_;
   // An account that runs on two nodes gets the lesser id on every roll, whichever came first.
-  const auto known = present_.find(*account);
-  if (known == present_.end() ? present_.size() == max_hosts : known->second.node_id() <= presence.node_id()) {
+  const auto known = offers.find(*account);
+  if (known == offers.end() ? offers.size() == max_hosts : known->second.node_id() <= presence.node_id()) {
     return false;
   }
   if (is_excluded(*account) || !may_host_(*account)) return false;
   if (!notary_->verify(presence.account(), presence_digest(presence), presence.signature())) return false;
-  (present_[*account] = presence).DiscardUnknownFields();
-  return true;
+  offers[*account] = presence;
+  return !is_early;
 }
 
 bool Roll::hear(const v1::ScoreDisclosure& lie) {
@@ -44,7 +48,7 @@ bool Roll::hear(const v1::ScoreDisclosure& lie) {
       Address::parse(lie.has_report() ? lie.report().summary().host() : lie.workings().standing().steward());
   // Keys cost nothing, so only one with a stake is worth a place here.
   if (!accused || is_excluded(*accused) || !may_host_ || !may_host_(*accused)) return false;
-  if (liar_in(lie, *notary_) != accused) return false;
+  if (lie.ByteSizeLong() > max_lie_bytes || liar_in(lie, *notary_) != accused) return false;
   std::optional<v1::ScoreDisclosure>& proof = liars_[*accused];
   if (proof_bytes_ + lie.ByteSizeLong() <= max_proof_bytes) {
     proof_bytes_ += lie.ByteSizeLong();

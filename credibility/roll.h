@@ -12,6 +12,8 @@ v1::ScorePresence offer_to_host(uint64_t epoch, const Contact& contact, const No
 class Roll {
  public:
   static constexpr size_t max_hosts = 20'000;
+  /// For one proof, which must fit into a letter beside others, and for all that are kept.
+  static constexpr size_t max_lie_bytes = 2 * max_backing_bytes;
   static constexpr size_t max_proof_bytes = size_t{4} << 20U;
 
   /// The notary outlives it.
@@ -34,6 +36,8 @@ class Roll {
   uint64_t epoch_ = 0;
   std::function<bool(const Address&)> may_host_;
   std::map<Address, v1::ScorePresence> present_;
+  /// For the next epoch, from peers that are some blocks ahead. Without them this node would think itself alone.
+  std::map<Address, v1::ScorePresence> early_;
   /// A proof stands for good. Past max_proof_bytes a liar is still excluded, but its proof is not kept for new peers.
   std::map<Address, std::optional<v1::ScoreDisclosure>> liars_;
   size_t proof_bytes_ = 0;

@@ -6,7 +6,8 @@ void Steward::take_charge(const std::vector<SharedList>& lists) {
   const Epoch& epoch = *post_->epoch;
   // Until counts have come down, any item may be one that everybody scores.
   uint32_t depth = 0;
-  for (size_t crowd = std::max(annotators_, epoch.hosts.size()); crowd > leaf_scores; crowd >>= digit_bits) ++depth;
+  const size_t everybody = std::max({annotators_, epoch.hosts.size(), lists.size()});
+  for (size_t crowd = everybody; crowd > leaf_scores; crowd >>= digit_bits) ++depth;
   depth = std::min(depth, max_depth);
 
   charges_.clear();

@@ -15,6 +15,13 @@ std::vector<Line> lines_in(ByteView outline) {
   return lines;
 }
 
+/// An outcome is kept, and passed on to every sender below, with outlines that need not match anything.
+bool is_padded(const v1::ScoreOutcome& outcome) {
+  constexpr size_t most_beside_backing = (max_depth + 1) * max_node_entries * sizeof(Line) + max_entry_bytes;
+  const size_t backing_bytes = outcome.root().backing().size();
+  return backing_bytes > max_backing_bytes || outcome.ByteSizeLong() - backing_bytes > most_beside_backing;
+}
+
 }  // namespace
 
 void Uplinks::add(const Place& sender, uint32_t to_depth, v1::ScoreDelivery delivery) {
@@ -99,7 +106,7 @@ void Uplinks::hear_receipt(const Contact& from, const v1::ScorePlace& sender) {
 
 void Uplinks::hear_outcome(const Contact& from, v1::ScoreOutcome outcome) {
   const auto [uplink, target] = find(outcome.receiver(), from);
-  if (uplink == nullptr || uplink->is_settled) return;
+  if (uplink == nullptr || uplink->is_settled || is_padded(outcome)) return;
   target->outcome = std::move(outcome);
   if (std::ranges::all_of(uplink->targets, [](const Target& each) { return each.outcome.has_value(); })) {
     settle(*uplink);

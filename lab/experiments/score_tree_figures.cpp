@@ -68,8 +68,9 @@ Result<std::vector<Exhibit>> study_score_accuracy(const StudyOptions& options) {
   Random random(options.seed);
   const credibility::ScoreMatrix all = scores_to_study(options, random);
   Exhibit exhibit{"scoretree-figure-3",
-                  "ScoreTree's figure 3. Error against the mean of all annotators; the table also has it against those "
-                  "left out of the sample. ScoreTree's line lies on ScoreFinder's wherever it loses nothing.",
+                  "ScoreTree's figure 3. Error against the mean of all annotators, as in the paper. That mean contains "
+                  "the sample, so the plain average wins once the sample is most of the annotators; the table also has "
+                  "the error against those left out. ScoreTree's line lies on ScoreFinder's wherever it loses nothing.",
                   {"panel", "x", "scheme", "mse_against_all", "mse_against_rest"}};
   const SimulationRequest plain{.seed = options.seed};
 

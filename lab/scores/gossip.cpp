@@ -19,10 +19,9 @@ class PushSum {
   explicit PushSum(ScoreWorld& world)
       : world_(&world),
         sources_(std::min<size_t>(world.matrix->rows.size(), world.request.peers)),
+        online_(world.online_peers()),
         held_(world.request.peers, std::vector<float>(sources_ + 1)) {
-    for (size_t peer = 0; peer < held_.size(); ++peer) {
-      if (!world.is_online[peer]) continue;
-      online_.push_back(peer);
+    for (const size_t peer : online_) {
       held_[peer].back() = 1;
       if (peer < sources_) held_[peer][peer] = 1;
     }

@@ -20,6 +20,14 @@ double Simulation::messages_mean() const {
   return std::accumulate(messages.begin(), messages.end(), 0.0) / static_cast<double>(messages.size());
 }
 
+std::vector<size_t> ScoreWorld::online_peers() const {
+  std::vector<size_t> peers;
+  for (size_t peer = 0; peer < is_online.size(); ++peer) {
+    if (is_online[peer]) peers.push_back(peer);
+  }
+  return peers;
+}
+
 bool ScoreWorld::send(size_t from, size_t to) {
   if (from == to) return true;
   ++outcome.messages[from];

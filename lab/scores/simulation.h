@@ -56,6 +56,7 @@ struct ScoreWorld {
   Simulation outcome;
 
   size_t peer_of(size_t annotator) const { return annotator % request.peers; }
+  std::vector<size_t> online_peers() const;
   /// Counts a message, and says whether it arrives.
   bool send(size_t from, size_t to);
   double rmse_to_central() const;

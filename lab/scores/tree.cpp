@@ -12,6 +12,11 @@ Verdict hand_out_lists(const ScoreWorld& world, std::span<const ItemId> items, T
   network.begin_epoch();
   const auto& rows = world.matrix->rows;
   for (size_t annotator = 0; annotator < rows.size(); ++annotator) {
+    if (rows[annotator].size() > credibility::max_list_scores) {
+      return reject(Code::oversized,
+                    "one annotator has {} scores, and the tree takes at most {} of each; leave some out",
+                    rows[annotator].size(), credibility::max_list_scores);
+    }
     credibility::Scores scores;
     for (const auto& [item, value] : rows[annotator]) scores[items[item]] = credibility::to_millionths(value);
     const v1::ScoreList list = credibility::sign_list(scores, 1, PaperNotary(annotator));

@@ -4,16 +4,18 @@
 
 namespace crosscheck::lab {
 
-/// Each item has one peer, which is sent every score and answers with their plain average.
+/// Each item has one peer among those online, which is sent every score and answers with their plain average.
 void simulate_vuze(ScoreWorld& world) {
   const credibility::ScoreMatrix& matrix = *world.matrix;
+  const std::vector<size_t> online = world.online_peers();
   std::vector<size_t> keepers(matrix.items);
-  for (size_t& keeper : keepers) keeper = world.random() % world.request.peers;
+  for (size_t& keeper : keepers) keeper = online[world.random() % online.size()];
 
   credibility::ScoreMatrix arrived{matrix.items};
   std::map<std::pair<size_t, size_t>, bool> letters;
   for (size_t annotator = 0; annotator < matrix.rows.size(); ++annotator) {
     auto& row = arrived.rows.emplace_back();
+    if (!world.is_online[world.peer_of(annotator)]) continue;
     for (const credibility::Score& score : matrix.rows[annotator]) {
       const auto [letter, is_new] = letters.try_emplace({world.peer_of(annotator), keepers[score.item]});
       const auto [from, to] = letter->first;

@@ -11,13 +11,21 @@ namespace {
 constexpr std::string_view list_file_extension = ".list";
 constexpr size_t max_list_file_bytes = size_t{1} << 20U;
 
+std::filesystem::path list_file_of(const std::filesystem::path& folder, ByteView annotator) {
+  return (folder / to_hex(annotator)).replace_extension(list_file_extension);
+}
+
 }  // namespace
 
 void write_list_file(const std::filesystem::path& folder, const v1::ScoreList& list) {
-  const auto file = (folder / to_hex(list.head().annotator())).replace_extension(list_file_extension);
+  const auto file = list_file_of(folder, list.head().annotator());
   if (const Verdict written = replace_file(file, list.SerializeAsString()); !written) {
     throw DiskFault(written.error().detail);
   }
+}
+
+void erase_list_file(const std::filesystem::path& folder, const Address& annotator) {
+  std::filesystem::remove(list_file_of(folder, annotator.view()));
 }
 
 void restore_list_files(const std::filesystem::path& folder, credibility::Notary& notary,

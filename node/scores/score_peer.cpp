@@ -42,7 +42,8 @@ ScorePeer::ScorePeer(Identity identity, std::filesystem::path folder, p2p::Trans
       notary_(identity.chain_id, std::move(identity.key)),
       host_(notary_, schedule, Hash::of(random_bytes(Hash::size)),
             {.admits = [this](const Address& annotator) { return scoring_stake(*latest_, annotator) > 0; },
-             .store = [this](const v1::ScoreList& list) { write_list_file(folder_, list); }}) {}
+             .store = [this](const v1::ScoreList& list) { write_list_file(folder_, list); },
+             .erase = [this](const Address& annotator) { erase_list_file(folder_, annotator); }}) {}
 
 void ScorePeer::restore_lists() { restore_list_files(folder_, notary_, host_.lists()); }
 
@@ -51,7 +52,7 @@ void ScorePeer::committed(std::shared_ptr<const Snapshot> state, bool is_catchin
   step_ = steps % schedule.epoch_steps();
   latest_ = state;
   if (step_ == 0) begin_epoch(steps / schedule.epoch_steps(), std::move(state));
-  if (!epoch_start_) return;
+  if (!epoch_start_ || steps / schedule.epoch_steps() != epoch_) return;
 
   if (step_ == offering_step && notary_.account() && !is_catching_up) {
     v1::ScoreBatch own;
@@ -98,6 +99,8 @@ void ScorePeer::hear(p2p::PeerId link, const p2p::NodeId& sender, ByteView lette
   if (const Verdict parsed = parse_from_peer(letter, batch); !parsed) {
     return transport_->disconnect(link, parsed.error().detail);
   }
+  // Parts of it are passed on, and padding would make this node's letters break the limits that peers ban for.
+  batch.DiscardUnknownFields();
   if (peers_.contains(link)) hear_news(batch);
   const size_t waiting_bytes = host_.unsent_bytes();
   host_.hear(sender, std::move(batch));

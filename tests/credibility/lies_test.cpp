@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <google/protobuf/unknown_field_set.h>
 
 #include "lab/scores/tree_network.h"
 
@@ -49,6 +50,27 @@ TEST(ScoreLists, SignTheDocumentedBytes) {
   const Scores scores{{ItemId{{1}}, 0}, {ItemId{{2}}, 500'000}, {ItemId{{3}}, million}};
   EXPECT_EQ(digest_of(sign_list(scores, 7, notary).head()).hex(),
             "0a6b7313fd10be579258b30c0cce2de94bd9660e397f8752fb395112557b12c6");
+}
+
+TEST(ScoreLists, OnAFullShelfAreReplacedAndOutlastThoseWithoutStake) {
+  PaperNotary staked(1);
+  const PaperNotary leaver(2);
+  const Scores scores{{numbered_item(1), 1}, {numbered_item(2), 2}};
+  std::vector<Address> erased;
+  Post post{&staked};
+  ListKeeper keeper(post, {.admits = [&](const Address& account) { return account != leaver.account(); },
+                           .erase = [&](const Address& account) { erased.push_back(account); },
+                           .room_bytes = 4 * ItemId::size});
+  ASSERT_TRUE(keeper.submit(sign_list(scores, 1, staked)));
+  ASSERT_TRUE(keeper.submit(sign_list(scores, 1, leaver)));
+  EXPECT_TRUE(keeper.submit(sign_list(scores, 2, staked)));
+  const v1::ScoreList newcomers = sign_list(scores, 1, PaperNotary(3));
+  EXPECT_FALSE(keeper.submit(newcomers));
+
+  post.epoch = std::make_shared<const Epoch>(0, Directory({}, Hash{}), [](const Address&) { return million; });
+  keeper.begin_epoch();
+  EXPECT_EQ(erased, std::vector{leaver.account().value()});
+  EXPECT_TRUE(keeper.submit(newcomers));
 }
 
 /// Sixty annotators, each its own host, who score the same three items.
@@ -136,6 +158,109 @@ TEST_F(Lies, AReportIsALieOnlyIfItsHostSignedIt) {
   EXPECT_EQ(finding_after([](Entry& it) { it.proof.mutable_contribution()->set_score(1); }), Finding::lie);
   EXPECT_EQ(finding_after([](Entry& it) { it.proof.Clear(); }), Finding::lie);
   EXPECT_EQ(open_report(report_at({numbered_item(1)}, {entry}), checker).finding, Finding::lie);
+}
+
+TEST_F(Lies, PaddingCannotGetIntoAnHonestBacking) {
+  Entry entry = score_by(1);
+  entry.proof.GetReflection()->MutableUnknownFields(&entry.proof)->AddLengthDelimited(99, Bytes(max_entry_bytes, 'x'));
+  EXPECT_EQ(open_report(report_at(root, {entry}), checker).finding, Finding::lie);
+}
+
+TEST(ScoreEntries, OfTheLongestListFit) {
+  PaperNotary notary(1);
+  Scores scores;
+  while (scores.size() < max_list_scores) scores.emplace(numbered_item(scores.size()), million);
+  const v1::ScoreList list = sign_list(scores, UINT64_MAX, notary);
+  v1::ScoreEntry proof;
+  proof.mutable_contribution()->set_proof(tree_of(list).prove({0, 1}));
+  v1::ScoreStanding& standing = *proof.mutable_contribution()->mutable_standing();
+  work_out(standing, list, {.network = {2, -1, 1, 1}, .results = std::vector(max_list_scores, 500'000)});
+  standing.set_steward(list.head().annotator());
+  standing.set_signature(list.head().signature());
+  constexpr size_t other_numbers_bytes = 40;
+  EXPECT_LT(proof.ByteSizeLong() + other_numbers_bytes, max_entry_bytes);
+}
+
+TEST_F(Lies, APaddedOutcomeIsNotPassedOn) {
+  constexpr size_t padding_bytes = 200'000;
+  network.begin_epoch();
+  const size_t padder = peer_of(network.epoch().hosts.hosts_of(root)[0]);
+  std::atomic<size_t> padded = 0;
+  std::atomic<size_t> passed_on = 0;
+  for (size_t peer = 0; peer < peers; ++peer) {
+    network[peer].on_send = [&, peer](const Contact& /*to*/, v1::ScoreBatch& batch) {
+      for (v1::ScoreOutcome& outcome : *batch.mutable_outcomes()) {
+        passed_on += outcome.ByteSizeLong() > padding_bytes ? 1 : 0;
+        if (peer != padder || !outcome.root().has_summary()) continue;
+        outcome.add_outlines(Bytes(padding_bytes, '\0'));
+        ++padded;
+      }
+    };
+  }
+  network.run_to(TreeNetwork::schedule.first_pass_step() + TreeNetwork::schedule.pass_steps());
+  EXPECT_GT(padded, 0U);
+  EXPECT_EQ(passed_on, 0U);
+}
+
+TEST_F(Lies, AHolderThatShowsAnOldListIsGivenTheNewOne) {
+  const Address annotator = network[1].notary.account().value();
+  ASSERT_TRUE(network[1].host.lists().submit(sign_list({}, 2, network[1].notary)));
+  run_epoch();
+  // As after a restart, when the others take it to be served.
+  ListKeeper& behind = network[peer_of(network.epoch().hosts.holders_of(annotator).back())].host.lists();
+  behind.restore(lists[1]);
+  run_epoch();
+  EXPECT_EQ(behind.find(annotator)->head().sequence(), 2U);
+}
+
+TEST_F(Lies, OneHolderWithNothingDoesNotMakeAListEmpty) {
+  const Address annotator = network[1].notary.account().value();
+  LookUps& reader = network[0].host.look_ups();
+  std::optional<Result<SharedList>> found;
+  reader.find_list(annotator, {}, [&](Result<SharedList> result) { found = std::move(result); });
+  v1::ScoreAnswer nothing;
+  nothing.set_number(1);
+  reader.hear_answer(network.epoch().hosts.holders_of(annotator).back()->contact, nothing);
+  reader.expire({});
+  ASSERT_FALSE(found.value());
+  EXPECT_THAT(found->error().detail, ::testing::HasSubstr("too few"));
+}
+
+TEST_F(Lies, AResultThatCannotBeCheckedIsNotCalledUnscored) {
+  run_epoch();
+  for (const HostCard* host : network.epoch().hosts.hosts_of(root)) {
+    network[peer_of(host)].on_send = [](const Contact& /*to*/, v1::ScoreBatch& batch) {
+      for (v1::ScoreAnswer& answer : *batch.mutable_answers()) answer.mutable_report()->clear_backing();
+    };
+  }
+  EXPECT_FALSE(network.look_up(std::array{numbered_item(0)}).at(0));
+}
+
+TEST_F(Lies, TheRollKeepsOffersThatComeBeforeItsEpoch) {
+  Roll roll(checker);
+  roll.begin(3, [](const Address&) { return true; });
+  for (const size_t peer : {1, 2}) roll.hear(offer_to_host(4, network[peer].contact, network[peer].notary));
+  EXPECT_TRUE(roll.hosts().empty());
+  roll.begin(4, [&](const Address& account) { return account != network[2].notary.account(); });
+  ASSERT_EQ(roll.hosts().size(), 1U);
+  EXPECT_EQ(roll.hosts()[0].contact, network[1].contact);
+}
+
+TEST_F(Lies, AProofTooLongToPassOnIsRefused) {
+  v1::ScoreDisclosure lie;
+  v1::ScoreWorkings& workings = *lie.mutable_workings();
+  *workings.mutable_list() = lists[1];
+  workings.set_inputs(Inputs{.results = std::vector(3, Inputs::no_result)}.encode());
+  v1::ScoreStanding& standing = *workings.mutable_standing() = score_by(1).proof.contribution().standing();
+  standing.set_weight(1);
+  standing.set_signature(network[1].notary.sign(digest_of(standing)).str());
+  workings.mutable_sample()->set_node(Bytes(Roll::max_lie_bytes, 'x'));
+
+  Roll roll(checker);
+  roll.begin(0, [](const Address&) { return true; });
+  EXPECT_FALSE(roll.hear(lie));
+  workings.clear_sample();
+  EXPECT_TRUE(roll.hear(lie));
 }
 
 TEST_F(Lies, NoScoreCountsTwice) {

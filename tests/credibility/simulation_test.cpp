@@ -19,6 +19,20 @@ TEST(ScoreTree, AgreesWithTheCentralFormOnAnyNumberOfPeers) {
   }
 }
 
+TEST(ScoreTree, CountsACrowdOnFewHostsFromItsFirstEpoch) {
+  Random random(6);
+  credibility::ScoreMatrix matrix{2};
+  while (matrix.rows.size() < 3000) matrix.rows.push_back({{0, draw_share(random)}, {1, draw_share(random)}});
+  EXPECT_LT(simulate_scores(matrix, {.peers = 3}).value().rmse_to_central, 0.0001);
+}
+
+TEST(Vuze, HearsAllWhoAreOnlineAndNobodyElse) {
+  const credibility::ScoreMatrix matrix{3, {{{0, 0.25}, {1, 0.5}, {2, 1}}, {{0, 1}, {1, 1}, {2, 0}}}};
+  const Simulation run = simulate_scores(matrix, {.scheme = Scheme::vuze, .peers = 50, .online = 0}).value();
+  EXPECT_EQ(run.results, (std::vector{0.25, 0.5, 1.0}));
+  EXPECT_EQ(run.messages_max(), 0U);
+}
+
 TEST(ScoreTree, RepeatsItselfFromASeed) {
   const SimulationRequest request{.peers = 60, .loss = 0.2, .liars = 0.1};
   const Simulation first = simulate_made_up(request);
