@@ -85,9 +85,7 @@ void analyze_generated_votes(benchmark::State& state) {
   const auto bid = workers::Workings::of(matrix, {scoring::held_out_folds, scoring::max_rank,
                                                   factors_in(folder / "out/u.npy"), factors_in(folder / "out/v.npy")})
                        .value();
-  const uint64_t rsbe =
-      scoring::rsbe(bid.u_tree.root(), bid.v_tree.root(), bid.errors.root().value(), matrix->lambda).value();
-  invariant(std::abs(scoring::rsbe_as_number(rsbe) - result.at("rsbe").as_double()) < 1e-6,
+  invariant(std::abs(scoring::rsbe_as_number(bid.rsbe().value()) - result.at("rsbe").as_double()) < 1e-6,
             "the files give the reported RSBE");
   state.counters["validator_seconds"] = seconds_to_validate(bid);
 }

@@ -150,7 +150,7 @@ class Site {
   };
 
   std::mt19937 random_{1};
-  StoreFolder folder_;
+  testing::ScratchFolder folder_;
   Home home_{folder_.path()};
   StoredChain chain_;
   Newsroom news_{chain_};

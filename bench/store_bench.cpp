@@ -5,6 +5,7 @@
 #include "contracts/beacon.h"
 #include "node/config.h"
 #include "node/store/store.h"
+#include "tests/support/scratch_folder.h"
 
 namespace crosscheck::node {
 namespace {
@@ -46,15 +47,8 @@ class ScratchStore {
     producer.set_beacon_commitment(contracts::first_beacon_commitment(key, "bench").str());
     open();
   }
-  ScratchStore(const ScratchStore&) = delete;
-  ScratchStore& operator=(const ScratchStore&) = delete;
-  ~ScratchStore() {
-    close();
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
 
-  void open() { store_ = Store::open(folder_, genesis_, default_cache_bytes).value(); }
+  void open() { store_ = Store::open(folder_.path(), genesis_, default_cache_bytes).value(); }
   void close() { store_.reset(); }
   void commit(const contracts::Changes& changes) {
     CommittedBlock committed;
@@ -63,7 +57,7 @@ class ScratchStore {
   }
 
  private:
-  std::filesystem::path folder_ = std::filesystem::temp_directory_path() / ("crosscheck-" + to_hex(random_bytes(8)));
+  testing::ScratchFolder folder_;
   v1::Genesis genesis_;
   std::unique_ptr<Store> store_;
 };

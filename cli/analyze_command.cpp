@@ -72,9 +72,7 @@ Result<std::vector<scoring::Marks>> score_analysis(scoring::Factors factors, lab
   const std::shared_ptr<const scoring::Matrix> borrowed(std::shared_ptr<void>(), &matrix);
   const auto workings = workers::Workings::of(borrowed, std::move(factors));
   CROSSCHECK_TRY(workings);
-  const auto rsbe = workings->errors.root().and_then([&](const SumNode& errors) {
-    return scoring::rsbe(workings->u_tree.root(), workings->v_tree.root(), errors, matrix.lambda);
-  });
+  const auto rsbe = workings->rsbe();
   if (!rsbe) return reject(Code::out_of_range, "the solution's error is too large to count; try --algorithm als");
   analysis.rsbe = scoring::rsbe_as_number(*rsbe);
   analysis.factors = workings->factors;

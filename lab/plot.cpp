@@ -79,7 +79,7 @@ std::string svg_of(double width, double height, std::string_view title, std::str
                      width, height, escape_markup(title), body);
 }
 
-std::string shortened(std::string_view label) {
+std::string short_label(std::string_view label) {
   if (label.size() <= max_label_letters) return std::string(label);
   size_t end = max_label_letters;
   // Not in the middle of a character.
@@ -99,7 +99,7 @@ struct Legend {
     double y = legend_top;
     for (size_t index = 0; index < std::min(series.size(), max_legend_entries); ++index) {
       if (series[index].label.empty()) continue;
-      const std::string label = shortened(series[index].label);
+      const std::string label = short_label(series[index].label);
       const double width = key_width + 5 + (letter_width * static_cast<double>(label.size()));
       if (x > area_left && x + width > plot_width) {
         x = area_left;
@@ -165,7 +165,7 @@ class Canvas {
       const Point& point = placed[i];
       path += marker_at(series, point.x, point.y);
       if (point.note.empty()) continue;
-      const std::string note = shortened(point.note);
+      const std::string note = short_label(point.note);
       // To the right, clear of a falling line, where there is room.
       const double x = std::min(point.x + 4, plot_width - (letter_width * 0.85 * static_cast<double>(note.size())));
       body_ += text_at(x, point.y - 10, "start", note,

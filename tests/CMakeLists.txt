@@ -12,6 +12,13 @@ target_link_libraries(test_precompiled PRIVATE test_common)
 target_precompile_headers(test_precompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h <gtest/gtest.h>
                           <gmock/gmock.h>)
 
+function(compile_as_tests target)
+  target_link_libraries(${target} PRIVATE test_common)
+  target_precompile_headers(${target} REUSE_FROM test_precompiled)
+  target_compile_definitions(${target} PRIVATE CROSSCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                             CROSSCHECK_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/crosscheck")
+endfunction()
+
 # crosscheck_tests(FOLDER [SERIAL] [EXCLUDE regex] LINKS targets...): the program FOLDER_tests, from every source in
 # tests/FOLDER.
 function(crosscheck_tests folder)
@@ -21,10 +28,8 @@ function(crosscheck_tests folder)
     list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
   endif()
   add_executable(${folder}_tests ${sources})
-  target_link_libraries(${folder}_tests PRIVATE test_common ${arg_LINKS})
-  target_precompile_headers(${folder}_tests REUSE_FROM test_precompiled)
-  target_compile_definitions(${folder}_tests PRIVATE CROSSCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                             CROSSCHECK_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/crosscheck")
+  compile_as_tests(${folder}_tests)
+  target_link_libraries(${folder}_tests PRIVATE ${arg_LINKS})
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 RUN_SERIAL ${arg_SERIAL})
 endfunction()

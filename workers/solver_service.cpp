@@ -40,10 +40,7 @@ Result<Workings> work_out(uint64_t cycle, const std::shared_ptr<solver::Algorith
   CROSSCHECK_TRY(factors);
   auto workings = Workings::of(matrix, std::move(*factors));
   CROSSCHECK_TRY(workings);
-  const MaybeNode errors = workings->errors.root();
-  const auto rsbe =
-      errors ? scoring::rsbe(workings->u_tree.root(), workings->v_tree.root(), *errors, matrix->lambda) : std::nullopt;
-  if (rsbe) {
+  if (const auto rsbe = workings->rsbe()) {
     spdlog::info("services: solved cycle {} with an RSBE of {:.2f}; no solution is below {:.2f}", cycle,
                  scoring::rsbe_as_number(*rsbe), solver::rsbe_lower_bound(*matrix, *workings->factors, options));
   }

@@ -53,6 +53,12 @@ std::optional<v1::Solution> Workings::solution() const {
   return solution;
 }
 
+std::optional<uint64_t> Workings::rsbe() const {
+  const MaybeNode error_root = errors.root();
+  if (!error_root) return std::nullopt;
+  return scoring::rsbe(u_tree.root(), v_tree.root(), *error_root, matrix->lambda);
+}
+
 Hash Workings::custody_root(v1::Tree tree, const Signature& salt) const {
   std::vector<SumNode> leaves = custody_leaves(*this, tree, salt);
   return scoring::custody_tree().reduce(leaves).value().hash;

@@ -19,6 +19,8 @@ struct Workings {
 
   /// What these trees would bid. Nothing if the error overflows.
   std::optional<v1::Solution> solution() const;
+  /// The RSBE that the judge reads from that bid. Nothing if it overflows.
+  std::optional<uint64_t> rsbe() const;
 
   Hash custody_root(v1::Tree tree, const Signature& salt) const;
   /// Kept once it is built, since only disputes need a whole one.

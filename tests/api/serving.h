@@ -64,7 +64,7 @@ class Serving : public ::testing::Test {
                                std::string_view type = "application/json; charset=utf-8");
 
   const Endpoint any_port_{"127.0.0.1", 0};
-  StoreFolder folder_;
+  testing::ScratchFolder folder_;
   Home home_{folder_.path()};
   StoredChain chain_;
   NoPeers network_;

@@ -34,7 +34,7 @@ class SignedChain final : public client::NodeApi {
   Lie lie;
 
  private:
-  StoreFolder folder_;
+  testing::ScratchFolder folder_;
   std::unique_ptr<Store> store_;
   Chain chain_;
   Routes routes_;

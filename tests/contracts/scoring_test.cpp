@@ -86,9 +86,7 @@ TEST(Scoring, AgreesWithTheFormulasInFloatingPoint) {
     const scoring::Matrix& matrix = *workings.matrix;
     const FloatScores expected = float_scores(matrix, *workings.factors);
     EXPECT_NEAR(static_cast<double>(matrix.lambda) / 65536, expected.lambda, 1e-4);
-    const uint64_t rsbe =
-        scoring::rsbe(workings.u_tree.root(), workings.v_tree.root(), *workings.errors.root(), matrix.lambda).value();
-    EXPECT_NEAR(scoring::rsbe_as_number(rsbe) / expected.rsbe, 1, 1e-5);
+    EXPECT_NEAR(scoring::rsbe_as_number(workings.rsbe().value()) / expected.rsbe, 1, 1e-5);
     int partial = 0;
     for (uint32_t row = 0; row < matrix.rows(); ++row) {
       const auto marks = scoring::mark(rule, 100'000'000, scoring::RowSummary::of(matrix.stakes[row], matrix.row(row)),

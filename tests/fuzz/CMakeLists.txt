@@ -1,8 +1,7 @@
 option(CROSSCHECK_FUZZ "Build the libFuzzer program, which needs Clang" OFF)
 
 if(NOT CROSSCHECK_FUZZ)
-  crosscheck_library(fuzz_targets EXCLUDE "_test.cpp$" LINKS cluster lab test_support)
-  target_sources(fuzz_targets PRIVATE ../node/stored_chain.cpp)
+  crosscheck_library(fuzz_targets EXCLUDE "_test.cpp$" LINKS cluster lab test_support stored_chain)
   crosscheck_tests(fuzz EXCLUDE "(_target|/fuzzer|/target).cpp$" LINKS fuzz_targets)
   return()
 endif()

@@ -1,3 +1,2 @@
-crosscheck_tests(index LINKS cli PkgConfig::pugixml)
-target_sources(index_tests PRIVATE ../api/serving.cpp ../cli/program.cpp ../node/stored_chain.cpp)
-add_dependencies(index_tests crosscheck)
+crosscheck_tests(index LINKS cli PkgConfig::pugixml stored_chain test_program)
+target_sources(index_tests PRIVATE ../api/serving.cpp)

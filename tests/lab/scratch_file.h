@@ -1,11 +1,9 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <filesystem>
 #include <fstream>
 
-#include "core/bytes.h"
+#include "tests/support/scratch_folder.h"
 
 namespace crosscheck::testing {
 
@@ -13,9 +11,6 @@ namespace crosscheck::testing {
 class ScratchFile {
  public:
   explicit ScratchFile(std::string_view content = "") { std::ofstream(path_, std::ios::binary) << content; }
-  ~ScratchFile() { std::filesystem::remove(path_); }
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
   std::string content() const {
@@ -24,7 +19,8 @@ class ScratchFile {
   }
 
  private:
-  std::filesystem::path path_ = ::testing::TempDir() + "crosscheck-" + to_hex(random_bytes(8)) + ".csv";
+  ScratchFolder folder_;
+  std::filesystem::path path_ = folder_ / "scratch.csv";
 };
 
 }  // namespace crosscheck::testing

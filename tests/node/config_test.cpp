@@ -33,7 +33,7 @@ class HomeFiles : public ::testing::Test {
     return detail_of(read_genesis(home_));
   }
 
-  StoreFolder folder_;
+  testing::ScratchFolder folder_;
   Home home_{folder_.path() / "new" / "home"};
 };
 

@@ -132,7 +132,7 @@ TEST(Store, ALogTornAnywhereLeavesWholeBlocks) {
 
   std::set<uint64_t> heights;
   for (uint64_t twelfths = 0; twelfths <= 12; ++twelfths) {
-    const StoreFolder copy;
+    const testing::ScratchFolder copy;
     std::filesystem::copy(chain.folder(), copy.path());
     std::filesystem::resize_file(copy.path() / log.filename(), log_bytes * twelfths / 12);
     const auto store = Store::open(copy.path(), StoredChain::genesis(), StoredChain::cache_bytes).value();
@@ -192,7 +192,7 @@ TEST(Store, RefusesATreeThatDoesNotMatchItsBlock) {
 }
 
 TEST(Store, AnInvalidGenesisLeavesTheFolderFitForAValidOne) {
-  const StoreFolder folder;
+  const testing::ScratchFolder folder;
   v1::Genesis invalid = StoredChain::genesis();
   invalid.clear_producers();
   EXPECT_THAT(refusal_to_open(folder.path(), invalid), HasSubstr("the genesis is not valid"));
@@ -200,7 +200,7 @@ TEST(Store, AnInvalidGenesisLeavesTheFolderFitForAValidOne) {
 }
 
 TEST(StateCache, AgreesWithTheDatabaseAndKeepsToItsBound) {
-  const StoreFolder folder;
+  const testing::ScratchFolder folder;
   Database database(folder.path(), 1 << 20);
   constexpr size_t capacity_bytes = 8000;
   StateCache cache(database, capacity_bytes);

@@ -22,15 +22,6 @@ v1::Transaction signed_by_funded_key(v1::TransactionBody body, uint64_t expiry) 
 
 }  // namespace
 
-StoreFolder::StoreFolder() : path_(std::filesystem::temp_directory_path() / ("crosscheck-" + to_hex(random_bytes(8)))) {
-  std::filesystem::create_directory(path_);
-}
-
-StoreFolder::~StoreFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 ChunkedMatrix ChunkedMatrix::make(uint32_t rows, int32_t seed) {
   std::vector<int32_t> factors(size_t{rows} * chunked_width);
   std::iota(factors.begin(), factors.end(), seed);

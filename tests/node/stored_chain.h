@@ -6,22 +6,9 @@
 #include "contracts/scoring/chunks.h"
 #include "node/store/store.h"
 #include "node/submitter.h"
+#include "tests/support/scratch_folder.h"
 
 namespace crosscheck::node {
-
-/// A folder that goes when this does.
-class StoreFolder {
- public:
-  StoreFolder();
-  StoreFolder(const StoreFolder&) = delete;
-  StoreFolder& operator=(const StoreFolder&) = delete;
-  ~StoreFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 /// A matrix of factors, cut into chunks.
 struct ChunkedMatrix {
@@ -70,7 +57,7 @@ class StoredChain final : public Submitter {
  private:
   Verdict admit(const v1::Transaction& wire);
 
-  StoreFolder folder_;
+  testing::ScratchFolder folder_;
   std::unique_ptr<Store> store_;
   std::vector<CommitListener> listeners_;
   DropListener drop_listener_;

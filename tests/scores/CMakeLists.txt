@@ -1,3 +1,1 @@
-crosscheck_tests(scores SERIAL LINKS cli)
-target_sources(scores_tests PRIVATE ../cli/program.cpp)
-add_dependencies(scores_tests crosscheck)
+crosscheck_tests(scores SERIAL LINKS cli test_program)

@@ -1,5 +1,4 @@
-crosscheck_tests(wallet LINKS node)
-target_sources(wallet_tests PRIVATE ../node/stored_chain.cpp)
+crosscheck_tests(wallet LINKS node stored_chain)
 
 # The program as its users meet it: through a shell, a terminal, files and JSON.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
