@@ -4,6 +4,8 @@
 #include <boost/json/parse.hpp>
 #include <sys/resource.h>
 
+#include <fstream>
+
 #include "cli/demo/process.h"
 #include "contracts/scoring/chunks.h"
 #include "lab/vote_table.h"

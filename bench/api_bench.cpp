@@ -1,5 +1,6 @@
 #include <benchmark/benchmark.h>
 
+#include <future>
 #include <random>
 
 #include "cli/demo/devnet.h"

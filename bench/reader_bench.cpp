@@ -4,6 +4,8 @@
 #include <boost/beast/http.hpp>
 #include <google/protobuf/util/json_util.h>
 
+#include <random>
+
 #include "crosscheck/v1/reader.pb.h"
 #include "node/api/api_server.h"
 #include "node/index/reader_service.h"

@@ -1,5 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
+#include <ranges>
+
 #include "cli/outline.h"
 
 namespace crosscheck::cli {
@@ -109,7 +111,7 @@ std::string completion_script(const CommandOutline& program, std::string_view sh
     std::string printing = suggestions.empty() ? "true" : "printf '%s\\n'";
     for (const auto& [word, help] : suggestions) {
       const bool is_bare = shell == "bash" || help.empty();
-      printing += ' ' + shell_quoted(is_bare ? word : word + (shell == "zsh" ? ':' : '\t') + help);
+      printing += ' ' + shell_quoted(is_bare ? word : fmt::format("{}{}{}", word, shell == "zsh" ? ':' : '\t', help));
     }
     cases += shell == "fish" ? fmt::format("  case {}; {}\n", shell_quoted(key), printing)
                              : fmt::format("  {}) {} ;;\n", shell_quoted(key), printing);

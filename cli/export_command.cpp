@@ -68,11 +68,11 @@ class Exporter {
                             &Exporter::write_cycles, &Exporter::write_results}) {
       CROSSCHECK_TRY((this->*step)());
     }
-    const boost::json::object manifest{{"version", export_version},
-                                       {"chain_id", chain_id},
-                                       {"height", scan_->height()},
-                                       {"state_root", to_hex(scan_->state_root())},
-                                       {"rows", counts_}};
+    boost::json::object manifest{{"version", export_version},
+                                 {"chain_id", chain_id},
+                                 {"height", scan_->height()},
+                                 {"state_root", to_hex(scan_->state_root())},
+                                 {"rows", counts_}};
     CROSSCHECK_TRY(replace_file(folder_ / "export.json", boost::json::serialize(manifest) + '\n'));
     return manifest;
   }

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "cli/commands.h"
 #include "cli/news_queries.h"
 #include "cli/options.h"

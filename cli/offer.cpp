@@ -67,13 +67,13 @@ Result<Offer> Offer::read(const std::filesystem::path& file) {
     auto value = table->parsed(key, parse);
     return value.value_or(typename decltype(value)::value_type{});
   };
-  const Offer offer{field("draft", parse_fixed_hex<Hash>),
-                    {.signing = field("signing_key", parse_fixed_hex<Address>),
-                     .beacon_commitment = field("beacon_commitment", parse_fixed_hex<Hash>),
-                     .runner = field("operator", parse_address),
-                     .dev = field("dev", parse_address),
-                     .sponsor = field("sponsor", parse_address)},
-                    field("peer", node::NamedPeer::parse)};
+  Offer offer{field("draft", parse_fixed_hex<Hash>),
+              {.signing = field("signing_key", parse_fixed_hex<Address>),
+               .beacon_commitment = field("beacon_commitment", parse_fixed_hex<Hash>),
+               .runner = field("operator", parse_address),
+               .dev = field("dev", parse_address),
+               .sponsor = field("sponsor", parse_address)},
+              field("peer", node::NamedPeer::parse)};
   const Signature signature = field("signature", parse_fixed_hex<Signature>);
   CROSSCHECK_TRY(table->finish());
   if (!verify(offer.keys.signing, offer.digest(), signature)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "credibility/uplinks.h"
 
 namespace crosscheck::credibility {

@@ -1,5 +1,7 @@
 #include "credibility/steward.h"
 
+#include <ranges>
+
 namespace crosscheck::credibility {
 
 void Steward::take_charge(const std::vector<SharedList>& lists) {

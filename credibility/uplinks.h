@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "credibility/post.h"
 
 namespace crosscheck::credibility {

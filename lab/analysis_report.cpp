@@ -71,6 +71,7 @@ std::string plot_section(std::string_view heading, std::string_view plot, std::s
 std::string grades_section(const Analysis& analysis) {
   const auto& voters = analysis.dealt.voters;
   std::vector<double> grades;
+  grades.reserve(voters.size());
   for (const uint32_t voter : voters) grades.push_back(solver::grade_of(analysis.assessment.voters[voter].marks));
   std::vector<uint32_t> rows(voters.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -153,6 +154,7 @@ std::string most_voted(const Analysis& analysis, bool contested) {
 
 std::string verdicts_section(const Analysis& analysis) {
   std::vector<std::pair<std::string_view, std::string>> counts;
+  counts.reserve(all_verdicts.size());
   for (const RelationVerdict verdict : all_verdicts)
     counts.emplace_back(name_of(verdict), grouped(analysis.count_of(verdict)));
   return "<h2>Verdicts</h2>\n<p>The label with the most weight, by grade and stake, becomes the verdict unless a real "

@@ -168,6 +168,7 @@ void read_api(const TomlReader& table, ApiConfig& api) {
 
 std::string api_settings_text(const ApiConfig& api) {
   std::vector<std::string> hosts;
+  hosts.reserve(api.hosts.size());
   for (const std::string& host : api.hosts) hosts.push_back(toml_quoted(host));
   return fmt::format(R"(grpc = {}
 http = {}

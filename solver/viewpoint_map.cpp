@@ -140,6 +140,7 @@ ViewpointMap map_viewpoints(const scoring::Factors& factors, std::span<const flo
   if (panel.rows.empty()) return map;
   const Projection project(factors, panel);
   std::vector<ClusterPoint> points;
+  points.reserve(panel.rows.size());
   for (const uint32_t row : panel.rows) points.push_back(project(factors.u_row(row)));
   const std::vector<ClusterPoint> centres = distinct_centres(points, panel.weights);
 

@@ -1,5 +1,7 @@
 #include "cli/demo/town.h"
 
+#include <random>
+
 #include "cli/output.h"
 #include "client/drafts.h"
 #include "client/grpc_node.h"

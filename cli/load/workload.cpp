@@ -1,6 +1,7 @@
 #include "cli/load/workload.h"
 
 #include <ctime>
+#include <numeric>
 #include <random>
 
 #include "client/drafts.h"

@@ -53,6 +53,7 @@ Result<std::vector<Exhibit>> plot_error_ratios(const StudyOptions& options, Exhi
     highest = std::max(highest, trial.error_ratio());
   }
   std::vector<std::string> plots;
+  plots.reserve(settings.size());
   for (size_t panel = 0; panel < settings.size(); ++panel) {
     plots.push_back(line_plot({.title = settings[panel].title,
                                .x = {.label = "Adversaries' stake, in tokens", .to = 5.5, .ticks = {1, 2, 3, 4, 5}},

@@ -1,5 +1,7 @@
 #include <oneapi/tbb/parallel_for.h>
 
+#include <ranges>
+
 #include "credibility/schedule.h"
 #include "lab/scores/simulation.h"
 

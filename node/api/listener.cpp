@@ -3,6 +3,8 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include <thread>
+
 #include "node/api/gate.h"
 
 namespace crosscheck::node {

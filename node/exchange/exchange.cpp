@@ -1,5 +1,6 @@
 #include "node/exchange/exchange.h"
 
+#include <ranges>
 #include <utility>
 
 #include "contracts/views.h"

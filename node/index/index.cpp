@@ -200,6 +200,7 @@ void Index::add_block(Height height, std::span<const v1::FinalTransaction> trans
     std::vector<uint32_t> items;
     {
       const auto lock = lock_for_change();
+      items.reserve(posted.size());
       for (const ItemId& id : posted) items.push_back(contents_.graph.add_item(id, height, time_ms));
     }
     look_for_documents(items);

@@ -1,5 +1,7 @@
 #include "node/snapshot/fetch.h"
 
+#include <ranges>
+
 #include "core/block.h"
 #include "node/replica/wire.h"
 

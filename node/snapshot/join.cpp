@@ -1,5 +1,7 @@
 #include "node/snapshot/join.h"
 
+#include <future>
+
 #include "node/peers/settings.h"
 #include "node/repair/stopped_store.h"
 #include "node/runtime/event_loop.h"

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <ranges>
+
 #include "node/replica/wire.h"
 #include "node/snapshot/manifest.h"
 

@@ -203,6 +203,7 @@ TEST(Viewpoints, AgreeWithTheGroupsThatPolisFound) {
     const VoteTable table = read_votes(vote_set(name)).value();
     const Assessment assessment = assessed(table);
     std::vector<std::pair<int, int>> labels;
+    labels.reserve(table.voters.size());
     for (size_t voter = 0; voter < table.voters.size(); ++voter) {
       labels.emplace_back(assessment.voters[voter].viewpoint, group_of.at(table.voters[voter].id));
     }

@@ -18,6 +18,7 @@ Tally tally_of(int for_it, int neither, int against) {
 
 Assessment assess_one_relation(std::vector<Amount> stakes, const std::vector<int8_t>& values) {
   std::vector<Vote> votes;
+  votes.reserve(values.size());
   for (uint32_t voter = 0; voter < values.size(); ++voter) votes.push_back({.voter = voter, .value = values[voter]});
   return assess({.stakes = std::move(stakes), .relations = 1, .votes = votes}).value();
 }

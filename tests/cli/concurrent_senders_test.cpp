@@ -1,3 +1,5 @@
+#include <random>
+
 #include "client/drafts.h"
 #include "client/queries.h"
 #include "client/wallet.h"

@@ -1,5 +1,7 @@
 #include <boost/json/parse.hpp>
 
+#include <sstream>
+
 #include "tests/cli/program.h"
 
 namespace crosscheck::cli {

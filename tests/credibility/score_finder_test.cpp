@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "lab/scores/samples.h"
 #include "lab/scores/score_file.h"
 #include "tests/support/scratch_folder.h"

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "contracts/news.h"
 #include "core/files.h"
 #include "node/store/layout.h"
@@ -22,6 +24,7 @@ class Following : public Reading {
           values[{first, first + 1 + random() % (39 - first)}] = static_cast<int>(random() % 3) - 1;
         }
         std::vector<v1::Vote> votes;
+        votes.reserve(values.size());
         for (const auto& [pair, value] : values) {
           votes.push_back(client::vote_on(items_[pair.first], items_[pair.second], value));
         }

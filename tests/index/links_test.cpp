@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "node/index/words.h"
 
 namespace crosscheck::node::index {

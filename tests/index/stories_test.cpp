@@ -132,6 +132,7 @@ TEST_F(Reading, AQueryStaysText) {
 TEST_F(Reading, PagesGiveEachEntryOnceWhileMoreArrive) {
   const ItemId hub = news_.post({"hub"});
   std::vector<v1::Vote> votes;
+  votes.reserve(70);
   for (int number = 0; number < 70; ++number) {
     votes.push_back(client::vote_on(hub, news_.post({fmt::format("spoke {}", number)}), 1));
   }

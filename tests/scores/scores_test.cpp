@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "client/wallet.h"
 #include "core/item.h"
 #include "credibility/score_finder.h"

@@ -2,6 +2,8 @@
 #include <spdlog/sinks/ostream_sink.h>
 #include <spdlog/spdlog.h>
 
+#include <sstream>
+
 #include "tests/replica/cluster.h"
 
 namespace crosscheck::node {

@@ -282,7 +282,7 @@ TEST_F(Fetching, NamesWhatIsInItsWayAndBlamesNoPeer) {
   const auto obstacle = [&] {
     const p2p::Time began = timeline.now();
     start();
-    const std::string detail = complaint(finish());
+    std::string detail = complaint(finish());
     EXPECT_LT(timeline.now() - began, 10s) << detail;
     return detail;
   };
