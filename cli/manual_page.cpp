@@ -72,6 +72,10 @@ Results go to standard output, and progress and failures to standard error.
   }
   return page + R"(.SH "EXIT STATUS"
 0 on success, 1 on failure, and 2 on an unknown or missing command or option.
+.SH ENVIRONMENT
+.TP
+\fBCROSSCHECK_MAX_FEE\fR
+The most tokens that a command pays for one transaction; by default 0.1.
 .SH FILES
 .TP
 \fI\(ti/.crosscheck\fR

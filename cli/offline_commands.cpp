@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/news_queries.h"
 #include "cli/sending_options.h"
+#include "cli/signing_limits.h"
 #include "cli/stop_signal.h"
 #include "client/queries.h"
 #include "core/byte_order_mark.h"
@@ -72,14 +73,15 @@ Result<Report> batch_report(const v1::SubmitRequest& batch) {
   return report;
 }
 
-/// Each is tried on its own, against the node's latest state.
+/// Each is tried on its own, against the node's latest state. The node gets no signature, with which it could send
+/// them.
 Result<Report> try_batch(client::NodeApi& node, const v1::SubmitRequest& batch) {
   auto report = batch_report(batch);
   CROSSCHECK_TRY(report);
   Amount fee;
   for (const v1::Transaction& transaction : batch.transactions()) {
     v1::DryRunRequest request;
-    *request.mutable_transaction() = transaction;
+    request.mutable_transaction()->set_body(transaction.body());
     const auto outcome = node.call(request);
     CROSSCHECK_TRY(outcome);
     if (outcome->has_refusal()) {
@@ -125,15 +127,19 @@ Result<Report> broadcast(const BroadcastOptions& options) {
   if (batch->transactions().empty()) return reject(Code::malformed, "{} holds no transaction", options.file.string());
   const auto node = options.connect();
   CROSSCHECK_TRY(node);
-  if (options.dry_run) return try_batch(**node, *batch);
   const auto chain = (*node)->call(v1::GetChainRequest());
   CROSSCHECK_TRY(chain);
+  for (const v1::Transaction& wire : batch->transactions()) {
+    const auto transaction = Transaction::decode(wire);
+    CROSSCHECK_TRY(transaction);
+    if (!transaction->has_valid_signature(chain->chain_id())) {
+      return reject(Code::bad_signature, "it is not signed for the chain {}: check --node, or sign it again",
+                    chain->chain_id());
+    }
+  }
+  if (options.dry_run) return try_batch(**node, *batch);
   const auto first = Transaction::decode(batch->transactions(0));
   CROSSCHECK_TRY(first);
-  if (!first->has_valid_signature(chain->chain_id())) {
-    return reject(Code::bad_signature, "it is not signed for the chain {}: check --node, or sign it again",
-                  chain->chain_id());
-  }
   if (const uint64_t lifetime = chain->parameters().transaction_lifetime();
       first->expiry().value > chain->height() + lifetime) {
     progress("It is not valid yet. Waiting for {}", deadline_text(*chain, first->expiry().value - lifetime));
@@ -182,15 +188,16 @@ Result<Report> SendingOptions::hold_back(const Drafting& drafting) const {
   const auto chain = terms_file.empty() ? (*node)->call(v1::GetChainRequest())
                                         : read_message<v1::GetChainResponse>(terms_file, "`crosscheck terms`");
   CROSSCHECK_TRY(chain);
-  if (std::max(chain->parameters().base_fee(), chain->parameters().unit_fee()) > Amount::tokens(1'000'000).units) {
-    return reject(Code::out_of_range, "these terms ask for a fee of over a million tokens: get them from another node");
-  }
+  const auto limits = SigningLimits::of(home);
+  CROSSCHECK_TRY(limits);
+  CROSSCHECK_TRY(limits->check(*chain));
   const client::Terms terms = client::Terms::of(*chain);
   v1::SubmitRequest batch;
   for (const client::Draft& draft : drafting(*key)) {
     *batch.add_transactions() = terms.sign(*key, draft.messages);
     for (const Bytes& document : draft.documents) batch.add_documents(document);
   }
+  CROSSCHECK_TRY(limits->check(batch));
   if (dry_run) return try_batch(**node, batch);
 
   auto report = batch_report(batch);

@@ -5,6 +5,7 @@
 #include "cli/founding.h"
 #include "cli/home_node.h"
 #include "cli/secret_input.h"
+#include "cli/signing_limits.h"
 #include "cli/stop_signal.h"
 #include "client/grpc_node.h"
 #include "client/wallet.h"
@@ -110,7 +111,7 @@ Result<SecretKey> SigningOptions::unlock() const {
 }
 
 Result<Signing> SigningOptions::open() const {
-  auto node = connect();
+  auto node = within_signing_limits(connect(), home);
   CROSSCHECK_TRY(node);
   const auto key = unlock();
   CROSSCHECK_TRY(key);

@@ -33,16 +33,10 @@ std::string power_share(uint64_t power, const ProducerList& producers) {
 
 /// A producer that does not sign holds up everyone, so its node must be ready before it bonds.
 Verdict check_ready_to_produce(const node::Home& home, const Signing& signing) {
-  const auto genesis = node::read_genesis(home);
-  CROSSCHECK_TRY(genesis);
-  if (genesis->chain_id() != signing.chain.chain_id()) {
-    return reject(Code::not_allowed, "{} is a home of the chain {}, and the node serves {}", home.root.string(),
-                  genesis->chain_id(), signing.chain.chain_id());
-  }
   const auto own_node = NodeOptions{{home}}.connect();
   CROSSCHECK_TRY(own_node);
   const auto status = (*own_node)->call(v1::GetStatusRequest());
-  if (!status || status->chain_id() != genesis->chain_id()) {
+  if (!status || status->chain_id() != signing.chain.chain_id()) {
     return reject(Code::unavailable, "a producer's node must be running: start it with `crosscheck node --home {}`",
                   home.root.string());
   }

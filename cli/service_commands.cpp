@@ -2,6 +2,7 @@
 #include "cli/logging.h"
 #include "cli/options.h"
 #include "cli/services.h"
+#include "cli/signing_limits.h"
 #include "cli/stop_signal.h"
 #include "contracts/commitments.h"
 #include "core/address.h"
@@ -66,7 +67,7 @@ Result<Report> run_staker(const StakerOptions& options) {
   const auto amount = Amount::parse(options.amount);
   CROSSCHECK_TRY(amount);
   CROSSCHECK_TRY(contracts::check_stake_amount(*amount));
-  const auto node = options.connect();
+  const auto node = within_signing_limits(options.connect(), options.home);
   CROSSCHECK_TRY(node);
   const auto key = options.unlock();
   CROSSCHECK_TRY(key);

@@ -16,6 +16,7 @@ struct StakeOptions : SigningOptions {
   bool reveal = false;
   bool wait = false;
   bool keep_opening = false;
+  bool dry_run = false;
 };
 
 /// A stake that is committed stands, so a node that will not take its opening is no failure.
@@ -120,11 +121,28 @@ Result<Report> run_reveal(const StakeOptions& options) {
   return reveal_stake(*signing, *sealed, options.wait);
 }
 
+Result<Report> try_commit(const StakeOptions& options, Amount amount) {
+  const auto inquiry = AccountOptions{options}.inquire();
+  CROSSCHECK_TRY(inquiry);
+  const auto account = client::account_of(*inquiry->node, inquiry->owner);
+  CROSSCHECK_TRY(account);
+  CROSSCHECK_TRY(contracts::check_stake_means(account->account(), amount));
+  const auto chain = inquiry->node->call(v1::GetChainRequest());
+  CROSSCHECK_TRY(chain);
+  SendingOptions trial{options};
+  trial.dry_run = true;
+  return trial.hold_back([&](const SecretKey& key) {
+    return std::vector<client::Draft>{
+        {&key, {client::commit_stake_message(key, chain->chain_id(), chain->voting_cycle(), amount)}}};
+  });
+}
+
 Result<Report> run_commit(const StakeOptions& options) {
   if (options.amount.empty()) return reject(Code::malformed, "give an amount to stake, or --reveal");
   const auto amount = Amount::parse(options.amount);
   CROSSCHECK_TRY(amount);
   CROSSCHECK_TRY(contracts::check_stake_amount(*amount));
+  if (options.dry_run) return try_commit(options, *amount);
   const auto signing = options.open();
   CROSSCHECK_TRY(signing);
   auto committed = commit_stake(*signing, *amount, !options.wait && !options.keep_opening);
@@ -167,7 +185,10 @@ void add_stake_commands(Command program) {
                             "crosscheck stake 5\ncrosscheck stake 5 --keep-opening\ncrosscheck stake --reveal"});
   auto& options = with_options<StakeOptions>(stake);
   const Option amount = stake.option("amount", options.amount, "1 to 5 tokens, in steps of 0.01");
-  stake.flag("--reveal", options.reveal, "Reveal the stake that this key committed").excludes(amount);
+  Option reveal = stake.flag("--reveal", options.reveal, "Reveal the stake that this key committed");
+  reveal.excludes(amount);
+  stake.flag("--dry-run", options.dry_run, "Say whether the commitment would succeed, and its fee; send nothing")
+      .excludes(reveal);
   stake.flag("--wait", options.wait, "Keep running until voting ends, and reveal then");
   stake.flag("--keep-opening", options.keep_opening, "Tell the node nothing; you must then reveal it yourself");
   stake.run([&options] { return options.reveal ? run_reveal(options) : run_commit(options); });

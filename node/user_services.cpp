@@ -42,7 +42,7 @@ class RunningUserServices final : public UserServices {
     constexpr size_t id_list_bytes = size_t{1} << 20U;
     routes.add<v1::GetSponsorRequest>([this](const auto& request) { return describe_sponsor(request); });
     add_slow<v1::RequestTokensRequest>(routes, sponsor_thread_, [this](const auto& request, const Caller& caller) {
-      return faucet_.request(*store_->snapshot(), request.address(), caller.is_loopback ? "" : caller.address, now());
+      return faucet_.request(*store_->snapshot(), request.address(), remote_address(caller), now());
     });
     add_slow<v1::HoldOpeningRequest>(routes, sponsor_thread_, [this](const auto& request, const Caller& /*caller*/) {
       return openings_.hold(request.opening());
@@ -56,7 +56,8 @@ class RunningUserServices final : public UserServices {
         [this](const auto& request, const Caller& /*caller*/) { return moderator_.allow(request); }, id_list_bytes);
     routes.add<v1::ListDeniedItemsRequest>([this](const auto& request) { return moderator_.list(request); });
 
-    routes.add<v1::OpenScanRequest>([this](const auto& /*request*/) { return scans_.open(now()); });
+    routes.add<v1::OpenScanRequest>(
+        [this](const auto& /*request*/, const Caller& caller) { return scans_.open(remote_address(caller), now()); });
     routes.add<v1::ScanStateRequest>([this](const auto& request) { return scans_.read(request, now()); });
     routes.add<v1::CloseScanRequest>([this](const auto& request) {
       scans_.close(request.scan());
@@ -69,6 +70,7 @@ class RunningUserServices final : public UserServices {
 
  private:
   static std::chrono::steady_clock::time_point now() { return std::chrono::steady_clock::now(); }
+  static std::string remote_address(const Caller& caller) { return caller.is_loopback ? "" : caller.address; }
 
   /// For a method that waits on the disk or the mempool, which the API's own threads must not.
   template <class Request, class Handler>

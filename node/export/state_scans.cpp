@@ -4,18 +4,25 @@
 
 namespace crosscheck::node {
 
-Result<v1::OpenScanResponse> StateScans::open(Time now) {
+Result<v1::OpenScanResponse> StateScans::open(const std::string& caller, Time now) {
   close_stale(now);
   const std::scoped_lock lock(mutex_);
-  if (scans_.size() >= max_open_scans) {
-    return reject(Code::busy, "the node is serving {} exports already: try again in a minute", max_open_scans);
+  size_t remote = 0;
+  size_t own = 0;
+  for (const auto& [name, scan] : scans_) {
+    remote += scan.caller.empty() ? 0 : 1;
+    own += scan.caller == caller ? 1 : 0;
+  }
+  const bool is_past_share = !caller.empty() && (own >= max_scans_of_one_caller || remote >= max_remote_scans);
+  if (scans_.size() >= max_open_scans || is_past_share) {
+    return reject(Code::busy, "the node is serving {} exports already: try again in a minute", scans_.size());
   }
   const auto state = store_->snapshot();
   v1::OpenScanResponse response;
   response.set_scan(random_bytes(16));
   response.set_height(state->height().value);
   response.set_state_root(state->block().state_root());
-  scans_.emplace(response.scan(), Scan{state, now, now});
+  scans_.emplace(response.scan(), Scan{state, caller, now, now});
   return response;
 }
 

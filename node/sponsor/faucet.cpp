@@ -21,7 +21,7 @@ Verdict Faucet::check_open(const contracts::StateReader& state) const {
   return {};
 }
 
-Verdict Faucet::book(const Grant& wanted) {
+Verdict Faucet::book(const Grant& wanted, Amount balance) {
   using std::chrono::hours;
   using std::chrono::minutes;
   const std::scoped_lock lock(mutex_);
@@ -33,8 +33,14 @@ Verdict Faucet::book(const Grant& wanted) {
   if (!wanted.caller.empty() && std::ranges::count(grants_, wanted.caller, &Grant::caller) >= grants_per_caller_hour) {
     return reject(Code::busy, "the faucet gives one caller {} grants an hour: try again later", grants_per_caller_hour);
   }
-  if (grants_.size() >= grants_per_minute && wanted.time - (grants_.end() - grants_per_minute)->time < minutes(1)) {
+  const auto is_recent = [&](const Grant& booked) { return wanted.time - booked.time < minutes(1); };
+  const auto recent = static_cast<size_t>(std::ranges::count_if(grants_, is_recent));
+  if (recent >= grants_per_minute) {
     return reject(Code::busy, "the faucet gives {} grants a minute: try again in a minute", grants_per_minute);
+  }
+  // The balance may not show the recent ones yet.
+  if (balance < reveal_reserve + grant * (recent + 1)) {
+    return reject(Code::busy, "the faucet is nearly empty: try again in a minute, or try another node");
   }
   grants_.push_back(wanted);
   return {};
@@ -51,7 +57,8 @@ Result<v1::RequestTokensResponse> Faucet::request(const contracts::StateReader& 
                   balance.text(), grant.text());
   }
   if (submitter_->status().catching_up) return reject(Code::busy, "the node is catching up: try again shortly");
-  CROSSCHECK_TRY(book({now, *recipient, std::move(caller)}));
+  CROSSCHECK_TRY(
+      book({now, *recipient, std::move(caller)}, {contracts::tables::accounts.get(state, key_.address()).balance()}));
 
   v1::Message message;
   message.mutable_send()->set_recipient(recipient->str());

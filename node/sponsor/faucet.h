@@ -36,8 +36,8 @@ class Faucet {
     std::string caller;
   };
 
-  /// Counts the grant against the limits, if they allow it.
-  Verdict book(const Grant& wanted);
+  /// Counts the grant against the limits, if they and the sponsor's balance allow it.
+  Verdict book(const Grant& wanted, Amount balance);
 
   SecretKey key_;
   Submitter* submitter_;

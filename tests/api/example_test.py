@@ -10,7 +10,13 @@ from running_devnet import running_devnet
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "client.py"
 
 with running_devnet(sys.argv[1], cycle_seconds=10) as node:
-    output = subprocess.check_output([sys.executable, "-B", EXAMPLE, "--node", node["grpc"]], text=True, timeout=300)
+    command = [sys.executable, "-B", str(EXAMPLE), "--node", node["grpc"], "--watch"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as example:
+        assert example.stdout is not None
+        output = ""
+        while " paid " not in output and (line := example.stdout.readline()):
+            output += line
+        example.terminate()
 
 print(output)
 assert "the first pair has 1 in support" in output
@@ -19,3 +25,4 @@ assert followed is not None
 last, count, first = map(int, followed.groups())
 assert count == last - first + 1
 assert "5 tokens are staked" in output
+assert re.search(r"to cycle (\d+);.*\nCycle \1 paid ", output, re.DOTALL)

@@ -1,11 +1,17 @@
 """Keys, signing without a node, history, and what is generated from the commands."""
 
+import base64
 import json
+import select
 import shlex
+import socket
+import socketserver
 import subprocess
+import threading
 import unittest
+from unittest import mock
 
-from wallet_harness import ENVIRONMENT, Home, Node, ProgramTest, run
+from wallet_harness import ENVIRONMENT, Home, Node, ProgramTest, run, set_values
 
 
 class Keys(ProgramTest):
@@ -51,6 +57,7 @@ class Sending(ProgramTest):
         alice, _ = node.newcomer("alice")
         one, other = node.post("One", "Other")
         self.assertIn("would be refused", alice.failure("send", node.made["address"], "101", "--dry-run"))
+        self.assertEqual(alice.json("stake", "5", "--dry-run")["fee"], "0.00011")
         fee = alice.json("vote", one, other, "supports", "--dry-run")["fee"]
         self.assertEqual(alice.json("tx", alice.json("vote", one, other, "opposes")["tx"])["fee"], fee)
         self.assertEqual([entry["kinds"] for entry in alice.json("history")["entries"]], [["ballot"], ["send"]])
@@ -76,6 +83,53 @@ class Sending(ProgramTest):
         node.json("broadcast", posting)
         self.assertEqual(node.json("item", item["id"])["title"], "Signed afar")
         self.assertIn("not a whole file", node.failure("broadcast", terms))
+
+
+class LyingNode(ProgramTest):
+    def overhear(self, node: Node) -> tuple[str, bytearray]:
+        """An address that leads to the node, and all that is sent through it."""
+        heard = bytearray()
+        host, port = node.grpc.split(":")
+
+        class Relay(socketserver.BaseRequestHandler):
+            def handle(self) -> None:
+                with socket.create_connection((host, int(port))) as onward:
+                    while data := (source := select.select([self.request, onward], [], [])[0][0]).recv(65536):
+                        heard.extend(b"" if source is onward else data)
+                        (self.request if source is onward else onward).sendall(data)
+
+        server = self.enterContext(socketserver.ThreadingTCPServer((host, 0), Relay))
+        threading.Thread(target=server.serve_forever).start()
+        self.addCleanup(server.shutdown)
+        return f"{host}:{server.server_address[1]}", heard
+
+    def test_a_dry_run_gives_it_nothing_that_it_could_send(self) -> None:
+        node = self.chain().start()
+        file = self.scratch / "signed"
+        node.json("send", node.made["address"], "7", "--sign-only", file)
+        [signed] = json.loads(file.read_text())["transactions"]
+        relay, heard = self.overhear(node)
+        node.json("broadcast", file, "--dry-run", "--node", relay)
+        self.assertIn(base64.b64decode(signed["body"]), heard)
+        self.assertNotIn(base64.b64decode(signed["signature"]), heard)
+
+    def test_it_cannot_name_any_fee_that_it_likes(self) -> None:
+        node = self.chain()
+        set_values(node.path / "genesis.toml", base_fee="900")
+        payment = ("send", node.start().made["address"], "1")
+        before = node.json("balance")["balance"]
+        self.assertIn("a fee of 900.00001", node.failure(*payment))
+        self.assertIn("a fee of 900.00001", node.failure(*payment, "--sign-only", self.scratch / "signed"))
+        self.assertEqual(node.json("balance")["balance"], before)
+        with mock.patch.dict(ENVIRONMENT, CROSSCHECK_MAX_FEE="901"):
+            self.assertEqual(node.json(*payment)["fee"], "900.00001")
+
+    def test_it_gets_no_signature_for_another_chain_than_the_homes(self) -> None:
+        node, elsewhere = self.chain().start(), Node(self, "elsewhere")
+        node.json("send", elsewhere.made["address"], "10")
+        payment = ("send", node.made["address"], "1", "--node", node.grpc)
+        self.assertIn("home of the chain", elsewhere.failure(*payment))
+        self.assertIn("home of the chain", elsewhere.failure(*payment, "--sign-only", self.scratch / "signed"))
 
 
 class Shell(ProgramTest):

@@ -6,6 +6,7 @@
 #include "node/export/state_scans.h"
 #include "node/sponsor/faucet.h"
 #include "node/sponsor/opening_keeper.h"
+#include "node/sponsor/sponsor_key.h"
 #include "tests/node/stored_chain.h"
 
 namespace crosscheck::node {
@@ -48,6 +49,12 @@ TEST(Faucet, LimitsARemoteCallerAndForgetsAfterAnHour) {
   EXPECT_FALSE(ask(21, "other", 61min));
   mempool.verdict = {};
   EXPECT_TRUE(ask(21, "other", 61min)) << "a grant that was never sent counts against nobody";
+
+  rich.set_balance((reveal_reserve + Faucet::grant * 2).units);
+  tables::accounts.put(state, StoredChain::funded_key().address(), rich);
+  EXPECT_TRUE(ask(30, "", 70min));
+  EXPECT_TRUE(ask(31, "", 70min));
+  EXPECT_FALSE(ask(32, "", 70min)) << "grants that no block holds yet would have eaten into the reserve";
 }
 
 TEST(OpeningKeeper, HoldsNoMoreThanItsLimitOrItsFunds) {
@@ -80,18 +87,30 @@ TEST(StateScans, HoldAHeightStillAndAreBoundedInNumberAndTime) {
   StateScans scans(chain.store());
   const StateScans::Time start;
   v1::ScanStateRequest request;
-  request.set_scan(scans.open(start).value().scan());
+  request.set_scan(scans.open("", start).value().scan());
   request.set_prefix(Bytes{tables::items.prefix});
   const std::vector<Bytes> documents{"a document"};
   chain.commit({StoredChain::posting(documents)});
   EXPECT_EQ(scans.read(request, start).value().entries_size(), 0);
 
-  for (size_t open = 1; open < StateScans::max_open_scans; ++open) EXPECT_TRUE(scans.open(start));
-  EXPECT_EQ(scans.open(start + 59s).error().code, Code::busy);
-  const Bytes later = scans.open(start + 61s).value().scan();
+  for (size_t open = 1; open < StateScans::max_open_scans; ++open) EXPECT_TRUE(scans.open("", start));
+  EXPECT_EQ(scans.open("", start + 59s).error().code, Code::busy);
+  const Bytes later = scans.open("", start + 61s).value().scan();
   EXPECT_EQ(scans.read(request, start + 61s).error().code, Code::not_found);
   request.set_scan(later);
   EXPECT_EQ(scans.read(request, start + 61s).value().entries_size(), 1);
+}
+
+TEST(StateScans, StrangersCannotTakeThemAll) {
+  StoredChain chain;
+  StateScans scans(chain.store());
+  for (const char* caller : {"one", "two", "three"}) {
+    EXPECT_TRUE(scans.open(caller, {}));
+    EXPECT_TRUE(scans.open(caller, {}));
+    EXPECT_FALSE(scans.open(caller, {}));
+  }
+  EXPECT_FALSE(scans.open("four", {}));
+  EXPECT_TRUE(scans.open("", {}));
 }
 
 }  // namespace
