@@ -78,9 +78,13 @@ class RunningNode final : public Node, private p2p::TransportListener {
   }
 
   Verdict run(const NodeSettings& settings) {
-    auto user_services = UserServices::start(
-        home_, *store_, replica_, [this](std::span<const ItemId> items) { reader_->purge(items); },
-        [this](const std::exception& failure) { fail({Code::file_error, failure.what()}); });
+    const auto on_purge = [this](std::span<const ItemId> items) {
+      scores_.release_snapshots();
+      reader_->purge(items);
+    };
+    auto user_services = UserServices::start(home_, *store_, replica_, on_purge, [this](const std::exception& failure) {
+      fail({Code::file_error, failure.what()});
+    });
     CROSSCHECK_TRY(user_services);
     user_services_ = std::move(*user_services);
     reader_ = ReaderService::start(home_, settings.config.index, *store_,

@@ -69,8 +69,16 @@ void ScorePeer::committed(std::shared_ptr<const Snapshot> state, bool is_catchin
 
 void ScorePeer::begin_epoch(uint64_t number, std::shared_ptr<const Snapshot> state) {
   epoch_ = number;
-  epoch_start_ = state;
-  roll_.begin(number, [state = std::move(state)](const Address& key) { return may_host_scores(*state, key); });
+  epoch_start_ = std::make_shared<EpochState>(std::move(state));
+  std::erase_if(epoch_states_, [](const auto& earlier) { return earlier.expired(); });
+  epoch_states_.push_back(epoch_start_);
+  roll_.begin(number, [start = epoch_start_](const Address& key) { return may_host_scores(*start, key); });
+}
+
+void ScorePeer::release_snapshots() {
+  for (const auto& known : epoch_states_) {
+    if (const auto state = known.lock()) state->release_snapshot();
+  }
 }
 
 void ScorePeer::end_roll_call() {

@@ -6,7 +6,7 @@
 #include "credibility/roll.h"
 #include "crosscheck/v1/credibility.pb.h"
 #include "node/api/call.h"
-#include "node/store/store.h"
+#include "node/scores/epoch_state.h"
 #include "p2p/rate_limit.h"
 #include "p2p/transport/transport.h"
 
@@ -31,6 +31,8 @@ class ScorePeer {
   void restore_lists();
   /// For every block. A node that is catching up takes no part.
   void committed(std::shared_ptr<const Snapshot> state, bool is_catching_up);
+  /// So that a purge need not wait for the epochs under way.
+  void release_snapshots();
   void peer_up(p2p::PeerId peer);
   void peer_down(p2p::PeerId peer) { peers_.erase(peer); }
   void hear(p2p::PeerId link, const p2p::NodeId& sender, ByteView letter, p2p::Time now);
@@ -61,7 +63,9 @@ class ScorePeer {
 
   std::shared_ptr<const Snapshot> latest_;
   /// Null in an epoch whose start this node did not see in time.
-  std::shared_ptr<const Snapshot> epoch_start_;
+  std::shared_ptr<EpochState> epoch_start_;
+  /// With those that earlier epochs still read.
+  std::vector<std::weak_ptr<EpochState>> epoch_states_;
   uint64_t epoch_ = 0;
   uint32_t step_ = 0;
   std::set<p2p::NodeId> hosts_;

@@ -65,6 +65,10 @@ void ScoreRunner::committed(std::shared_ptr<const Snapshot> state, std::function
   });
 }
 
+void ScoreRunner::release_snapshots() {
+  post([](ScorePeer& peer) { peer.release_snapshots(); });
+}
+
 void ScoreRunner::peer_up(p2p::PeerId peer) {
   post([peer](ScorePeer& own) { own.peer_up(peer); });
 }

@@ -24,6 +24,7 @@ class ScoreRunner {
   void start(EventLoop::Failed failed);
 
   void committed(std::shared_ptr<const Snapshot> state, std::function<bool()> is_catching_up);
+  void release_snapshots();
   void peer_up(p2p::PeerId peer);
   void peer_down(p2p::PeerId peer);
   void told(p2p::PeerId link, const p2p::NodeId& sender, p2p::SharedBytes letter);

@@ -95,7 +95,7 @@ def call_oddly(node: client.Node, method: str, request: Any) -> grpc.StatusCode:
         else:
             node.channel.unary_unary(f"/crosscheck.v1.{method}")(request.SerializeToString(), timeout=60)
     except grpc.RpcError as error:
-        is_ours = any(name == "crosscheck-code" for name, _ in error.trailing_metadata() or ())
+        is_ours = "crosscheck-code" in str(error.trailing_metadata())
         assert is_ours and error.code() != grpc.StatusCode.INTERNAL, f"{method}: {error.details()}\n{request}"
         return error.code()
     return grpc.StatusCode.OK

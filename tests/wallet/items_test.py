@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from wallet_harness import ENVIRONMENT, ROOT, Node, ProgramTest, run, wait_until, wire_id
+from wallet_harness import ENVIRONMENT, ROOT, Node, ProgramTest, run, set_values, wait_until, wire_id
 
 RSS = """<?xml version="1.0" encoding="{}"?>
 <!DOCTYPE rss [<!ENTITY secret SYSTEM "secret.txt">]>
@@ -137,6 +137,13 @@ class Items(ProgramTest):
         self.assertEqual(node.json("allow", old), {"allowed": 1})
         self.assertEqual(node.json("denied")["items"], [new])
         wait_until(lambda: node.call("Reader/SearchStories", query="zqxjkvold").get("stories"))
+
+    def test_a_purge_does_not_wait_for_an_epoch_of_scores_to_end(self) -> None:
+        node = Node(self, "node")
+        set_values(node.path / "genesis.toml", block_interval_ms=200)
+        [item] = node.start().post("Unlawful")
+        self.assertTrue(node.json("purge", item)["scrubbed"])
+        self.assertLess(node.json("status")["height"], 264)
 
 
 if __name__ == "__main__":

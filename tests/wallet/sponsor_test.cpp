@@ -4,6 +4,7 @@
 #include "contracts/tables.h"
 #include "contracts/views.h"
 #include "node/export/state_scans.h"
+#include "node/scores/epoch_state.h"
 #include "node/sponsor/faucet.h"
 #include "node/sponsor/opening_keeper.h"
 #include "node/sponsor/sponsor_key.h"
@@ -111,6 +112,29 @@ TEST(StateScans, StrangersCannotTakeThemAll) {
   }
   EXPECT_FALSE(scans.open("four", {}));
   EXPECT_TRUE(scans.open("", {}));
+}
+
+TEST(EpochState, KeepsItsStakesOnceAPurgeHasTakenItsSnapshot) {
+  StoredChain chain;
+  const Address staker = numbered_key(1).address();
+  const auto lock = [&](Amount stake) {
+    contracts::StateDraft state(chain.store().state());
+    v1::Account account;
+    account.mutable_stake()->set_amount(stake.units);
+    tables::accounts.put(state, staker, account);
+    chain.commit({}, state.take_changes());
+  };
+  lock(contracts::min_stake);
+  const std::weak_ptr snapshot = chain.store().snapshot();
+  EpochState start(snapshot.lock());
+  const Bytes beacon = tables::progress.get(start).beacon();
+  lock(contracts::max_stake);
+
+  start.release_snapshot();
+  EXPECT_TRUE(snapshot.expired());
+  EXPECT_EQ(tables::accounts.get(start, staker).stake().amount(), contracts::min_stake.units);
+  EXPECT_EQ(tables::progress.get(start).beacon(), beacon);
+  EXPECT_EQ(contracts::chain_of(start).chain_id(), StoredChain::genesis().chain_id());
 }
 
 }  // namespace
