@@ -42,12 +42,14 @@ class ForwardingLogger final : public rocksdb::Logger {
   void LogHeader(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
-rocksdb::DBOptions database_options() {
+rocksdb::DBOptions database_options(size_t cache_bytes) {
   rocksdb::DBOptions options;
   options.create_if_missing = true;
   options.create_missing_column_families = true;
   // Opening replays the log and nothing else, so its time is bounded by this size and not by the history.
-  options.max_total_wal_size = mebibytes(256);
+  // All that the log holds is in memory too, so it stays within the store's whole cache, of which this one is an
+  // eighth.
+  options.max_total_wal_size = std::clamp(cache_bytes * 8, mebibytes(8), mebibytes(256));
   options.max_open_files = 400;
   options.skip_stats_update_on_db_open = true;
   options.skip_checking_sst_file_sizes_on_db_open = true;
@@ -129,13 +131,14 @@ Database::Database(std::filesystem::path folder, size_t cache_bytes, Access acce
       {"blobs", table_options(Table::blobs, cache)}};
   rocksdb::DB* opened = nullptr;
   if (access == Access::write) {
-    throw_unless_ok(rocksdb::DB::Open(database_options(), folder_, tables, &families_, &opened), "open", folder_);
+    throw_unless_ok(rocksdb::DB::Open(database_options(cache_bytes), folder_, tables, &families_, &opened), "open",
+                    folder_);
   } else {
     // RocksDB's readers take no lock of their own.
     rocksdb::FileLock* lock = nullptr;
     throw_unless_ok(rocksdb::Env::Default()->LockFile(folder_ / "LOCK", &lock), "open", folder_);
     reader_lock_.reset(lock, [](auto* held) { rocksdb::Env::Default()->UnlockFile(held).PermitUncheckedError(); });
-    rocksdb::DBOptions options = database_options();
+    rocksdb::DBOptions options = database_options(cache_bytes);
     options.create_if_missing = false;
     // One lost file must not hide what the others hold.
     options.paranoid_checks = false;

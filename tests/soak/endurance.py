@@ -20,7 +20,7 @@ from watching import scrape, seconds_until
 CYCLE_SECONDS = 10
 SAMPLE_SECONDS = 5
 MEBIBYTE = 1 << 20
-# The votes and items stay for good, in the state and in the index, so some growth is due.
+# The index holds every vote in memory, and a sample may just miss a peak.
 MOST_GROWTH = 1.15
 LEAST_PAID_SHARE = 0.8
 
@@ -28,11 +28,15 @@ Sample = dict[str, float]
 
 
 def figures(sample: Sample) -> Sample:
+    def folder_bytes(name: str) -> float:
+        return sample[f'crosscheck_data_bytes{{folder="{name}"}}']
+
     return {
         "memory, MiB": sample["process_resident_memory_bytes"] / MEBIBYTE,
         "descriptors": sample["process_open_fds"],
         "blocks held": sample["crosscheck_height"] - sample["crosscheck_first_height"] + 1,
-        "store, MiB": sample['crosscheck_data_bytes{folder="store"}'] / MEBIBYTE,
+        # The snapshots stand for the state, in which the votes and items stay for good.
+        "store less snapshots, MiB": (folder_bytes("store") - folder_bytes("snapshots")) / MEBIBYTE,
     }
 
 
