@@ -115,7 +115,9 @@ Result<Report> finish_genesis(const FinishOptions& options) {
   if (!std::filesystem::exists(offer_file(home))) {
     return reject(Code::not_found, "{} has made no offer: run `crosscheck genesis offer` first", home.root.string());
   }
-  if (std::filesystem::exists(home.data_folder()) || std::filesystem::exists(home.signing_record_file())) {
+  // The record is empty until the key first signs.
+  const auto record = home.signing_record_file();
+  if (exists(home.data_folder()) || (exists(record) && !is_empty(record))) {
     return reject(Code::already_done, "the node in {} has run, so its genesis can no longer change",
                   home.root.string());
   }
