@@ -1,5 +1,6 @@
 #include "node/index/links.h"
 
+#include <arpa/inet.h>
 #include <boost/url/encode.hpp>
 #include <boost/url/grammar/hexdig_chars.hpp>
 #include <boost/url/parse.hpp>
@@ -8,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "core/text.h"
@@ -69,6 +71,17 @@ std::string as_strict_uri(std::string_view url) {
   return strict;
 }
 
+/// Boost 1.81 reads memory that it has not set when it is given a malformed IPv6 address. Brackets are left unescaped
+/// only before the path.
+bool has_bad_literal(const std::string& strict) {
+  const size_t open = strict.find('[');
+  if (open == std::string::npos) return false;
+  const size_t close = strict.find(']', open);
+  in6_addr address{};
+  return close == std::string::npos || strict.rfind('[') != open ||
+         inet_pton(AF_INET6, strict.substr(open + 1, close - open - 1).c_str(), &address) != 1;
+}
+
 std::string domain_of(const urls::url_view& url) {
   std::string domain = lower_case(url.host());
   if (domain.ends_with('.')) domain.pop_back();
@@ -101,10 +114,14 @@ std::string query_of(const urls::url_view& url, std::string_view domain) {
     return urls::encode(text.decode(as_forms_do), urls::unreserved_chars);
   };
   std::vector<std::pair<std::string, std::string>> kept;
-  for (const auto parameter : url.encoded_params()) {
-    std::string name = respell(parameter.key);
-    if ((name.empty() && parameter.value.empty()) || is_tracking(domain, lower_case(name))) continue;
-    kept.emplace_back(std::move(name), respell(parameter.value));
+  // Boost 1.81's own iterator over parameters reads past the end of some queries.
+  for (const auto part : std::views::split(std::string_view(url.encoded_query()), '&')) {
+    const std::string_view parameter(part.begin(), part.end());
+    const size_t equals = std::min(parameter.find('='), parameter.size());
+    std::string name = respell(parameter.substr(0, equals));
+    std::string value = respell(parameter.substr(std::min(equals + 1, parameter.size())));
+    if ((name.empty() && value.empty()) || is_tracking(domain, lower_case(name))) continue;
+    kept.emplace_back(std::move(name), std::move(value));
   }
   std::ranges::stable_sort(kept, {}, [](const auto& parameter) -> const std::string& { return parameter.first; });
   std::string query;
@@ -118,6 +135,7 @@ std::string query_of(const urls::url_view& url, std::string_view domain) {
 
 std::optional<Link> read_link(std::string_view url) {
   const std::string strict = as_strict_uri(trim(url));
+  if (has_bad_literal(strict)) return std::nullopt;
   const auto parsed = urls::parse_uri(strict);
   if (!parsed || (parsed->scheme_id() != urls::scheme::http && parsed->scheme_id() != urls::scheme::https)) {
     return std::nullopt;

@@ -16,6 +16,7 @@ foreach(line
         "node/exchange/* node/store/*"
         "tests/node/stored_chain"
         "credibility/*"
+        "node/index/links node/index/words"
         "node/replica/*"
         "node/runtime/disk_file node/snapshot/cutting node/snapshot/fetch node/snapshot/manifest node/snapshot/snapshot_file"
         "node/config node/genesis_file node/toml_reader"

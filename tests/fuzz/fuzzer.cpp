@@ -25,6 +25,8 @@ extern "C" size_t LLVMFuzzerMutate(char* data, size_t size, size_t max_size);
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   invariant(*count >= 3 && std::string_view((*arguments)[1]).starts_with("--"), "it is given --TARGET and a path");
   chosen_target = make_target((*arguments)[1] + 2);
+  // A target may hold a store, which must close before RocksDB's own statics go.
+  std::ignore = std::atexit([] { chosen_target.clear(); });
   if (std::filesystem::is_directory((*arguments)[2])) write_seeds((*arguments)[2]);
   return 0;
 }

@@ -3,6 +3,7 @@
 #include "core/item.h"
 #include "core/phrase.h"
 #include "core/text.h"
+#include "node/index/words.h"
 #include "tests/fuzz/target.h"
 
 namespace crosscheck::fuzz {
@@ -35,6 +36,8 @@ bool fuzz_document(ByteView bytes) {
   invariant(encoded && decode_document(*encoded) == *document, "a document can be written as it was read");
   return true;
 }
+
+bool fuzz_link(ByteView text) { return !node::index::words_of_link(text).empty(); }
 
 bool fuzz_phrase(ByteView text) {
   const auto phrase = tidy_phrase(text);
@@ -71,6 +74,7 @@ Target text_target() {
           {"address bytes", {address.str()}, fuzz_address_bytes},
           {"item id", {to_text(item_id(document))}, fuzz_item_id},
           {"document", {document, R"({"title":"\ud83d\ude00","other":[1.5e3,null,{}]})"}, fuzz_document},
+          {"link", {"https://www.example.org/a/../b%20c?utm_source=x&id=1#!/d", "example.org:8080/?q"}, fuzz_link},
           {"phrase", {phrase_of(entropy), "1. " + phrase_of(entropy.substr(16))}, fuzz_phrase},
           {"amount", {"5", ".25", Amount{UINT64_MAX}.text()}, fuzz_amount},
           {"hex", {address.hex()}, fuzz_hex},
