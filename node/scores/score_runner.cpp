@@ -1,10 +1,13 @@
 #include "node/scores/score_runner.h"
 
+#include <unistd.h>
+
 #include "node/scores/score_peer.h"
 
 namespace crosscheck::node {
 namespace {
 
+constexpr int score_niceness = 5;
 constexpr p2p::Time score_tick_interval{250};
 /// Well past the longest list, so that one too long is told so in its own terms.
 constexpr size_t max_put_scores_bytes = size_t{1} << 20U;
@@ -16,7 +19,11 @@ ScoreRunner::ScoreRunner(const p2p::TransportSettings& settings, std::optional<S
     : peer_(std::make_unique<ScorePeer>(
           ScorePeer::Identity{settings.chain_id, p2p::node_id_of(settings.secret), std::move(key)}, std::move(folder),
           transport)) {
-  post([](ScorePeer& peer) { peer.restore_lists(); });
+  post([](ScorePeer& peer) {
+    // On Linux this slows only this thread, and only while the chain's threads want the same core.
+    std::ignore = nice(score_niceness);
+    peer.restore_lists();
+  });
 }
 
 ScoreRunner::~ScoreRunner() { stop(); }
