@@ -21,7 +21,7 @@ class AccuracyPanel {
   void add_central(double x, const ScoreSample& sample) {
     using credibility::Method;
     add(x, "average", sample, credibility::find_scores(sample.matrix, {Method::average}).results);
-    add(x, "ScoreFinder, paper", sample, credibility::find_scores(sample.matrix, {Method::paper}).results);
+    add(x, "ScoreFinder as printed", sample, credibility::find_scores(sample.matrix, {Method::paper}).results);
     add(x, "ScoreFinder", sample, credibility::find_scores(sample.matrix, {}).results);
   }
 
@@ -84,15 +84,15 @@ Result<std::vector<Exhibit>> study_score_accuracy(const StudyOptions& options) {
   }
 
   const ScoreSample sample = draw_sample(all, 100, usual_sample, random);
-  AccuracyPanel loss(exhibit, "(c) 100 annotators, 400 items", "Messages lost, %");
-  AccuracyPanel online(exhibit, "(d) 100 annotators, 400 items", "Peers online, %");
+  AccuracyPanel loss(exhibit, "(c) 100 annotators and 400 items", "Messages lost, %");
+  AccuracyPanel online(exhibit, "(d) 100 annotators and 400 items", "Peers online, %");
   for (const double percent : {0, 10, 25, 40, 50}) {
     CROSSCHECK_TRY(add_both_networks(loss, percent, sample, {.loss = percent / 100, .seed = options.seed}));
     SimulationRequest away{.online = 1 - (percent / 100), .seed = options.seed};
     online.add_central(100 - percent, sample);
     CROSSCHECK_TRY(online.add_simulated(100 - percent, "ScoreTree", sample, away));
     away.replicas = 0;
-    CROSSCHECK_TRY(online.add_simulated(100 - percent, "ScoreTree, no replicas", sample, away));
+    CROSSCHECK_TRY(online.add_simulated(100 - percent, "ScoreTree without replicas", sample, away));
   }
   exhibit.plot =
       panels("Accuracy of the schemes", std::array{annotators.plot(), items.plot(), loss.plot(), online.plot()}, 2);
@@ -109,7 +109,7 @@ Result<std::vector<Exhibit>> study_score_messages(const StudyOptions& options) {
                   {"scores", "peers", "scheme", "messages_mean", "messages_max"}};
   std::vector<std::string> plots;
   for (const bool is_popular : {false, true}) {
-    const std::string title = is_popular ? "An item that every peer scores" : "100 annotators, 400 items";
+    const std::string title = is_popular ? "An item that every peer scores" : "100 annotators and 400 items";
     std::vector<Series> lines;
     for (const auto& [scheme, name] :
          {std::pair<Scheme, std::string>{Scheme::tree, "ScoreTree"}, {Scheme::vuze, "Vuze"}}) {

@@ -4,6 +4,7 @@
 
 #include "core/files.h"
 #include "lab/experiments/study.h"
+#include "lab/scores/samples.h"
 #include "lab/viewpoints.h"
 #include "tests/support/scratch_folder.h"
 
@@ -11,7 +12,9 @@ namespace crosscheck::lab {
 namespace {
 
 TEST(Studies, EachWritesAWholeTableAndAPlotThatThePageShows) {
-  const StudyOptions quick{.repetitions = 1, .votes = generate_viewpoints({4, 12, 44}).value()};
+  Random random(1);
+  const StudyOptions quick{
+      .repetitions = 1, .votes = generate_viewpoints({4, 12, 44}).value(), .scores = make_up_scores(30, 30, random)};
   const testing::ScratchFolder folder;
   const auto read = [&](const std::string& name) { return read_file(folder / name, 1 << 20).value(); };
   for (const Study& study : all_studies()) {

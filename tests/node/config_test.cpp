@@ -119,7 +119,8 @@ TEST_F(HomeFiles, TheSigningKeyIsPrivateAndNeverReplaced) {
   EXPECT_EQ(std::filesystem::status(home_.signing_key_file()).permissions(), perms::owner_read | perms::owner_write);
   EXPECT_THAT(detail_of(write_signing_key(home_, SecretKey::generate())), HasSubstr("exists already"));
   EXPECT_EQ(read_signing_key(home_).value().value().address(), key.address());
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(home_.root), {}), 1);
+  // The key and its empty record, and no temporary file.
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(home_.root), {}), 2);
 
   std::filesystem::permissions(home_.signing_key_file(), perms::group_read, std::filesystem::perm_options::add);
   EXPECT_THAT(detail_of(read_signing_key(home_)), HasSubstr("chmod 600"));
