@@ -14,6 +14,9 @@ constexpr p2p::Time pruning_interval{1000};
 constexpr p2p::Time pruning_spell{10};
 constexpr int pruning_rest_factor = 4;
 
+/// One being made and one waiting. On a disk that is slower still, the next is skipped.
+constexpr int max_unfinished_snapshots = 2;
+
 struct SnapshotGivenUp {};
 
 }  // namespace
@@ -43,10 +46,10 @@ void Archivist::stop() {
 
 void Archivist::committed(const SharedCommit& committed) {
   if (marked_) {
-    making_ = true;
+    ++unfinished_;
     keeping_loop_.post(EventLoop::Priority::bulk, [this, state = std::exchange(marked_, nullptr), committed] {
       make(*state, committed->block);
-      making_ = false;
+      --unfinished_;
     });
   }
   mark_if_due();
@@ -64,7 +67,8 @@ void Archivist::received(p2p::PeerId peer, p2p::SharedBytes message) {
 void Archivist::mark_if_due() {
   const uint64_t height = store_->height().value;
   const uint32_t interval = config_.snapshot_interval_blocks;
-  if (interval != 0 && height != 0 && height % interval == 0 && !making_) marked_ = store_->snapshot();
+  if (interval != 0 && height != 0 && height % interval == 0 && unfinished_ < max_unfinished_snapshots)
+    marked_ = store_->snapshot();
 }
 
 void Archivist::make(const Snapshot& state, const Block& next) {

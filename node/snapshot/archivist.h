@@ -43,7 +43,7 @@ class Archivist {
   SnapshotServer server_;
   /// The state that waits for the next block, whose header vouches for it.
   std::shared_ptr<const Snapshot> marked_;
-  std::atomic<bool> making_ = false;
+  std::atomic<int> unfinished_ = 0;
   std::atomic<bool> stopping_ = false;
   p2p::Time next_pruning_{0};
   Height reclaimed_below_;

@@ -202,6 +202,8 @@ void Database::start_flush() {
 void Database::reclaim(Table table, ByteView first_key, ByteView last_key) {
   rocksdb::CompactRangeOptions options;
   options.exclusive_manual_compaction = false;
+  // A file that holds both a value and its erasure would otherwise move to the last level as it is.
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   const rocksdb::Slice first(first_key);
   const rocksdb::Slice last(last_key);
   throw_unless_ok(rocks_->CompactRange(options, family(table), &first, &last), "compact", folder_);
@@ -218,13 +220,7 @@ bool Database::has_moment_before(uint64_t change) const {
 void Database::expunge(Table table, ByteView first_key, ByteView last_key) {
   // The log goes only once every table has been flushed.
   throw_unless_ok(rocks_->Flush({}, families_), "write", folder_);
-  rocksdb::CompactRangeOptions options;
-  options.exclusive_manual_compaction = false;
-  // A file that holds both a value and its erasure would otherwise move to the last level as it is.
-  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-  const rocksdb::Slice first(first_key);
-  const rocksdb::Slice last(last_key);
-  throw_unless_ok(rocks_->CompactRange(options, family(table), &first, &last), "compact", folder_);
+  reclaim(table, first_key, last_key);
   // This pair removes the old files now, and not some time later.
   throw_unless_ok(rocks_->DisableFileDeletions(), "compact", folder_);
 #if ROCKSDB_MAJOR >= 9
