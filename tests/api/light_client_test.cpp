@@ -45,7 +45,7 @@ class Light : public ::testing::Test {
 
   template <class Response>
   void lie_in(std::function<void(Response&)> change) {
-    chain_.lie = [change](google::protobuf::Message& message) -> Verdict {
+    chain_.lie = [change = std::move(change)](google::protobuf::Message& message) -> Verdict {
       if (auto* response = dynamic_cast<Response*>(&message)) change(*response);
       return {};
     };
