@@ -93,7 +93,7 @@ class Routes {
     requires v1::MethodOf<Request>::streams
   void add_stream(Open open) {
     route_of<Request>(usual_request_bytes).open_stream =
-        [open](const Route::Message& request) -> Result<Route::Source> {
+        [open = std::move(open)](const Route::Message& request) -> Result<Route::Source> {
       auto source = open(dynamic_cast<const Request&>(request));
       CROSSCHECK_TRY(source);
       return Route::Source([source = std::move(*source)](Route::Message& message) mutable -> Result<StreamStep> {
