@@ -32,6 +32,7 @@ Verdict simulate_tree(ScoreWorld& world) {
   const SimulationRequest& request = world.request;
   Simulation& outcome = world.outcome;
   std::vector<ItemId> items;
+  items.reserve(world.matrix->items);
   for (uint32_t item = 0; item < world.matrix->items; ++item)
     items.push_back({Hasher().add_integer(item).finish().bytes});
 
