@@ -29,7 +29,7 @@ TEST(AFullDisk, AtEachWriteInTurnStopsTheNodeWhichBlamesNoPeerAndResumes) {
   for (int writes = 0;; ++writes) {
     const auto log = scratch / fmt::format("{}.log", writes);
     const auto process =
-        Process::start({"/usr/bin/env", "LD_PRELOAD=" FULL_DISK_LIBRARY,
+        Process::start({"/usr/bin/env", std::string("LD_PRELOAD=") + FULL_DISK_LIBRARY,
                         "FULL_FOLDER=" + std::filesystem::canonical(patient.home).string(),
                         fmt::format("WRITES_LEFT={}", writes), CROSSCHECK_PROGRAM, "node", "--home", patient.home},
                        {log, log})
