@@ -2,6 +2,7 @@
 
 #include <future>
 #include <random>
+#include <thread>
 
 #include "cli/demo/devnet.h"
 #include "client/drafts.h"

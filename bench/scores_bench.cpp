@@ -1,6 +1,8 @@
 // Whether ScoreTree slows consensus: the gaps between the blocks of a seven-node devnet, in an epoch with no scores and
 // in one with 10,000. Run build/bin/scores_bench; it takes about two minutes.
 
+#include <numeric>
+
 #include "cli/demo/devnet.h"
 #include "client/drafts.h"
 #include "client/grpc_node.h"

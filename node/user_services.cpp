@@ -119,7 +119,7 @@ class RunningUserServices final : public UserServices {
 
 Result<std::unique_ptr<UserServices>> UserServices::start(const Home& home, Store& store, Submitter& submitter,
                                                           PurgeListener on_purge,
-                                                          std::function<void(const std::exception&)> on_fault) {
+                                                          const std::function<void(const std::exception&)>& on_fault) {
   const auto sponsor = load_sponsor_key(home);
   CROSSCHECK_TRY(sponsor);
   auto services =

@@ -20,7 +20,7 @@ class UserServices {
   /// Before the node starts, and before anything reads its documents. The store and the submitter must outlive it.
   static Result<std::unique_ptr<UserServices>> start(const Home& home, Store& store, Submitter& submitter,
                                                      PurgeListener on_purge,
-                                                     std::function<void(const std::exception&)> on_fault);
+                                                     const std::function<void(const std::exception&)>& on_fault);
 
   virtual ~UserServices() = default;
 
