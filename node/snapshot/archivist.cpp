@@ -47,8 +47,9 @@ void Archivist::stop() {
 void Archivist::committed(const SharedCommit& committed) {
   if (marked_) {
     ++unfinished_;
-    keeping_loop_.post(EventLoop::Priority::bulk, [this, state = std::exchange(marked_, nullptr), committed] {
-      make(*state, committed->block);
+    keeping_loop_.post(EventLoop::Priority::bulk, [this, state = std::exchange(marked_, nullptr), committed]() mutable {
+      // The task outlives its run, and a state that is still held would keep pruned blocks on the disk.
+      make(*std::exchange(state, nullptr), committed->block);
       --unfinished_;
     });
   }

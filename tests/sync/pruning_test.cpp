@@ -70,7 +70,6 @@ TEST(Pruning, StopsHistoryGrowingAndKeepsFactorsAndDocuments) {
   EXPECT_EQ(late.second, early.second);
   // Blocks differ in whether they have events of their own.
   EXPECT_NEAR(late.first, early.first, 3);
-  await([&] { return table_file_bytes(node.home.store_folder()) < block_bytes / 3; });
 
   EXPECT_THAT(SnapshotFile::finished_heights(node.home.snapshots_folder()), ElementsAre(Height{950}, Height{1000}));
   EXPECT_FALSE(store.receipt(transaction_id(payment_in_block(930).body())));
@@ -78,6 +77,10 @@ TEST(Pruning, StopsHistoryGrowingAndKeepsFactorsAndDocuments) {
   EXPECT_TRUE(store.block_summary({0}));
   EXPECT_EQ(store.blobs().document(item), "a story");
   EXPECT_EQ(store.blobs().chunk("disputed"), "factors");
+
+  // A snapshot under way holds on to what is pruned meanwhile, and a later round gives that space back.
+  for (const uint64_t height : {1050, 1100}) run_to(height);
+  await([&] { return table_file_bytes(node.home.store_folder()) < block_bytes / 3; });
 }
 
 TEST(Pruning, KeepsTheHeadersAroundAChangeOfProducers) {
